@@ -1,0 +1,7 @@
+name: roadrisk-peers
+channels:
+  - conda-forge
+dependencies:
+  - r-base
+  - r-gstat
+  - r-sp

@@ -1,0 +1,32 @@
+name: roadrisk
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - qgis=3.44.7
+  - sqlite>=3.45  # the solver otherwise may take a 2020 build, whose library GDAL cannot load
+  - geopandas
+  - numba
+  - statsmodels
+  - pykrige
+  - qdldl-python
+  - openpyxl
+  - cmdstan
+  - cmdstanpy
+  - arviz
+  - xgboost * cpu*
+  - shap
+  - scikit-learn
+  - imbalanced-learn
+  - matplotlib-base
+  - jinja2
+  - threadpoolctl
+  - pytest
+  - pytest-xdist
+  - hypothesis
+  - ruff
+  - mypy
+  - bandit
+  - pip
+  - pip:
+      - pytest-qgis
