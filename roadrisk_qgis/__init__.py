@@ -1,0 +1,1 @@
+"""RoadRisk below its Processing tools: models, layers, reports and dialogs."""

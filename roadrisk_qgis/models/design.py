@@ -1,0 +1,136 @@
+"""The design matrix: numeric, logarithmic and categorical covariates as regression columns."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .arrays import Bools, Floats, Ints, Labels
+from .errors import InputError
+
+MAX_LEVELS = 60
+
+
+@dataclass(frozen=True)
+class Covariate:
+    """A value per row: numbers with NaN, or class labels with None."""
+
+    name: str
+    values: Floats | Labels
+    log: bool = False
+
+    @property
+    def label(self) -> str:
+        return f"ln({self.name})" if self.log else self.name
+
+    @property
+    def categorical(self) -> bool:
+        return self.values.dtype == object
+
+    def numbers(self) -> Floats:
+        values = np.asarray(self.values, dtype=float)
+        return np.log(np.where(values > 0, values, np.nan)) if self.log else values
+
+    def gaps(self) -> dict[str, Bools]:
+        """The rows that have no usable value, by reason."""
+        if self.categorical:
+            return {f"no value for {self.name}": ~self.values.astype(bool)}
+        values = np.asarray(self.values, dtype=float)
+        gaps = {f"no value for {self.name}": np.isnan(values)}
+        if self.log:
+            gaps[f"zero or negative {self.name}, which has no logarithm"] = values <= 0
+        return gaps
+
+
+@dataclass(frozen=True)
+class Term:
+    """A covariate's columns. Numbers are standardised; classes differ from the commonest one."""
+
+    covariate: Covariate
+    centre: float = 0.0
+    scale: float = 1.0
+    levels: tuple[str, ...] = ()
+    """The reference level first."""
+
+    @classmethod
+    def learn(cls, covariate: Covariate, rows: Ints | Bools) -> "Term":
+        if not covariate.categorical:
+            numbers = covariate.numbers()[rows]
+            varies = np.ptp(numbers) > 1e-12 * np.abs(numbers).max()
+            return cls(covariate, float(numbers.mean()), float(numbers.std()) if varies else 0.0)
+        counts = Counter(covariate.values[rows])
+        if len(counts) > MAX_LEVELS:
+            raise InputError(
+                f"The covariate {covariate.name} has {len(counts):,} different classes, and the "
+                f"limit is {MAX_LEVELS}. Names and ids are not covariates; group the classes."
+            )
+        reference = min(counts, key=lambda level: (-counts[level], level))
+        return cls(covariate, levels=(reference, *sorted(set(counts) - {reference})))
+
+    @property
+    def column_labels(self) -> list[str]:
+        if self.levels:
+            name, reference = self.covariate.name, self.levels[0]
+            return [f"{name} = {level} (against {reference})" for level in self.levels[1:]]
+        return [self.covariate.label] if self.scale else []
+
+    def columns(self, values: Floats | Labels | None = None) -> Floats:
+        """Columns for the covariate's own rows or for new values; NaN where they are unusable."""
+        covariate = self.covariate if values is None else replace(self.covariate, values=values)
+        if not self.levels:
+            column = (covariate.numbers()[:, None] - self.centre) / (self.scale or 1.0)
+            return column[:, : len(self.column_labels)]
+        code_of = {level: code for code, level in enumerate(self.levels)}
+        codes = np.array([code_of.get(value, -1) for value in covariate.values], dtype=int)
+        return np.where(codes[:, None] < 0, np.nan, codes[:, None] == np.arange(1, len(code_of)))
+
+
+@dataclass(frozen=True)
+class Design:
+    """An intercept, then each term's columns."""
+
+    terms: tuple[Term, ...]
+    size: int
+
+    @classmethod
+    def learn(cls, covariates: Iterable[Covariate], rows: Ints | Bools, size: int) -> "Design":
+        """Take centres, scales and levels from `rows`, the rows of the fit."""
+        return cls(tuple(Term.learn(covariate, rows) for covariate in covariates), size)
+
+    def matrix(self) -> Floats:
+        return np.hstack([np.ones((self.size, 1)), *(term.columns() for term in self.terms)])
+
+    @property
+    def column_labels(self) -> list[str]:
+        return ["Intercept", *(label for term in self.terms for label in term.column_labels)]
+
+    def positions(self, terms: Sequence[Term]) -> list[int]:
+        """The matrix columns of these terms."""
+        owners = [None, *(term for term in self.terms for _ in term.column_labels)]
+        return [i for i, owner in enumerate(owners) if any(owner is term for term in terms)]
+
+    def to_user_units(self) -> Floats:
+        """The matrix that turns coefficients of the standardised columns into per-unit ones."""
+        change = np.eye(len(self.column_labels))
+        for term in self.terms:
+            for column in self.positions([term]):
+                change[column, column] = 1 / term.scale
+                change[0, column] = -term.centre / term.scale
+        return change
+
+
+def usable_rows(gaps: Iterable[dict[str, Bools]], size: int) -> tuple[Bools, dict[str, int]]:
+    """The rows with no gap, and how many were left out for each reason (a row's first counts)."""
+    usable = np.ones(size, dtype=bool)
+    left_out: dict[str, int] = {}
+    for reasons in gaps:
+        for reason, rows in reasons.items():
+            if count := int((rows & usable).sum()):
+                left_out[reason] = count
+                usable &= ~rows
+    return usable, left_out
+
+
+def describe_left_out(left_out: dict[str, int]) -> str:
+    return "; ".join(f"{count:,} with {reason}" for reason, count in left_out.items())

@@ -1,0 +1,1 @@
+"""Regression kriging: variograms, their fit, prediction and leave-one-out."""

@@ -1,0 +1,56 @@
+"""Leave-one-out predictions and the measures of their quality."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints, scatter
+
+
+@dataclass(frozen=True)
+class Measures:
+    """The paper's five measures, standardised by the standard error, and two more."""
+
+    mse: float
+    mean_standardised_error: float
+    rmse: float
+    ase: float
+    rmsse: float
+    log_score: float
+    coverage_95: float
+
+
+@dataclass(frozen=True)
+class LeaveOneOut:
+    """Each observation predicted from the others; NaN where the others say nothing of it."""
+
+    observed: Floats
+    predicted: Floats
+    standard_error: Floats
+    """Of the observation, its own noise included."""
+
+    @property
+    def standardised_errors(self) -> Floats:
+        return (self.predicted - self.observed) / self.standard_error
+
+    @property
+    def log_densities(self) -> Floats:
+        spread = np.log(2 * np.pi * self.standard_error**2)
+        return np.asarray(-0.5 * (spread + self.standardised_errors**2))
+
+    def scattered(self, rows: Ints, size: int) -> "LeaveOneOut":
+        return LeaveOneOut(*(scatter(column, rows, size) for column in vars(self).values()))
+
+    def measures(self) -> Measures:
+        known = ~np.isnan(self.predicted)
+        standardised = self.standardised_errors[known]
+        mse = float(np.mean((self.predicted - self.observed)[known] ** 2))
+        return Measures(
+            mse=mse,
+            mean_standardised_error=float(standardised.mean()),
+            rmse=mse**0.5,
+            ase=float(np.sqrt(np.mean(self.standard_error[known] ** 2))),
+            rmsse=float(np.sqrt(np.mean(standardised**2))),
+            log_score=float(self.log_densities[known].mean()),
+            coverage_95=float(np.mean(np.abs(standardised) < 1.96)),
+        )

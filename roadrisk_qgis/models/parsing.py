@@ -1,0 +1,119 @@
+"""Field values as numbers or labels, however the file spells them."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Floats, Labels
+from .errors import InputError
+
+_MISSING = {"", "null", "nan"}
+_TRUTHS = {"": np.nan, "0": 0.0, "false": 0.0, "1": 1.0, "true": 1.0}
+_SPACERS = " \u00a0\u202f'\u2019"
+
+
+def _spelling(decimal: str, grouping: str) -> re.Pattern[str]:
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{grouping}{_SPACERS}]\d{{3}})+)"
+    return re.compile(rf"[+-]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?")
+
+
+_WITH_POINT, _WITH_COMMA = _spelling(".", ","), _spelling(",", ".")
+_FROM_POINT = str.maketrans("", "", "," + _SPACERS)
+_FROM_COMMA = str.maketrans(",", ".", "." + _SPACERS)
+
+
+@dataclass(frozen=True)
+class Column:
+    """One field's raw values (None where NULL), and how to name them in a message."""
+
+    title: str
+    values: Sequence[object]
+    name_row: Callable[[int], str] = lambda row: f"row {row + 1}"
+
+    def numbers(self) -> Floats:
+        """The values as numbers, NaN where missing. Anything else stops the run."""
+        if set(map(type, self.values)) <= {int, float, bool, type(None)}:
+            numbers = np.array(self.values, dtype=float)
+        else:
+            texts = self._texts()
+            parsed = self._parse(texts)
+            numbers = np.array([parsed.get(text, np.nan) for text in texts], dtype=float)
+        if np.isinf(numbers).any():
+            raise self.refuse(int(np.argmax(np.isinf(numbers))), "which is not a finite number")
+        return numbers
+
+    def amounts(self) -> Floats:
+        """Numbers that cannot be negative, such as counts and traffic."""
+        numbers = self.numbers()
+        if (numbers < 0).any():
+            raise self.refuse(int(np.argmax(numbers < 0)), "but it cannot be negative")
+        return numbers
+
+    def labels(self) -> Labels:
+        """The values as text, None where missing. 3, 3.0 and ' 3' are one label."""
+        return np.array([text or None for text in self._texts()], dtype=object)
+
+    def truths(self) -> Floats:
+        """1 for true, 0 for false and NaN for missing. Text that is neither stops the run."""
+        truth_of: dict[object, float] = {}
+        for value in dict.fromkeys(self.values):
+            text = _as_text(value).lower()
+            if text in _TRUTHS:
+                truth_of[value] = _TRUTHS[text]
+            elif isinstance(value, int | float):
+                truth_of[value] = 1.0
+            else:
+                problem = "which is not true or false. Write a comparison, such as field = 'value'"
+                raise self.refuse(self.values.index(value), problem)
+        return np.array([truth_of[value] for value in self.values])
+
+    def numbers_or_labels(self) -> Floats | Labels:
+        """Numbers if most values are numbers, so that a typing slip does not make categories."""
+        if not any(isinstance(value, str) for value in self.values):
+            return self.numbers()
+        texts = [text for text in self._texts() if text]
+        numeric = {t for t in set(texts) if _WITH_POINT.fullmatch(t) or _WITH_COMMA.fullmatch(t)}
+        if 2 * sum(text in numeric for text in texts) <= len(texts):
+            return self.labels()
+        try:
+            return self.numbers()
+        except InputError as error:
+            hint = "If the field holds classes, choose it as a categorical covariate."
+            raise InputError(f"{error} {hint}") from None
+
+    def refuse(self, row: int, problem: str) -> InputError:
+        return InputError(
+            f"{self.title}: {self.name_row(row)} has '{self.values[row]}', {problem}."
+        )
+
+    def _texts(self) -> list[str]:
+        texts = {value: _as_text(value) for value in set(self.values)}
+        return [texts[value] for value in self.values]
+
+    def _parse(self, texts: list[str]) -> dict[str, float]:
+        """A column has one spelling, so one clear value (0,5) settles the unclear ones (1,234)."""
+        distinct = [text for text in dict.fromkeys(texts) if text]
+        not_point = [text for text in distinct if not _WITH_POINT.fullmatch(text)]
+        not_comma = [text for text in distinct if not _WITH_COMMA.fullmatch(text)]
+        if not_point and not_comma:
+            neither = next((text for text in not_point if not _WITH_COMMA.fullmatch(text)), None)
+            if neither:
+                problem = "which is not a number. Correct it, or empty it if it is unknown"
+                raise self.refuse(texts.index(neither), problem)
+            problem = f"but another has '{not_comma[0]}'. Use one decimal mark throughout"
+            raise self.refuse(texts.index(not_point[0]), problem)
+        unclear = next((text for text in distinct if "," in text), None)
+        if unclear and not not_point and not not_comma:
+            problem = "where the comma may mark decimals or thousands. Save it without the comma"
+            raise self.refuse(texts.index(unclear), problem)
+        spelling = _FROM_COMMA if not_point else _FROM_POINT
+        return {text: float(text.translate(spelling)) for text in distinct}
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    text = "" if value is None else str(value).strip().replace("\u2212", "-")
+    return "" if text.lower() in _MISSING else text

@@ -1,0 +1,1 @@
+"""Road geometry: the graph, segments, gaps and crash matching."""

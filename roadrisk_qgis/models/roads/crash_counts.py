@@ -1,0 +1,134 @@
+"""Each crash to one road, and the totals per road."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+import shapely
+
+from ..arrays import Bools, Floats, Geometries, Ints, best_of_each
+from ..places import midpoints
+from ..progress import SILENT, Progress, in_background, in_chunks
+
+_TIE = 0.001
+"""Roads whose distances from a crash differ by less, in metres, are equally near."""
+_WIDE_SEARCH = 100.0
+
+
+class Outcome(IntEnum):
+    MATCHED = 0
+    FILTERED = 1
+    NO_LOCATION = 2
+    TOO_FAR = 3
+
+
+REASONS = {
+    Outcome.FILTERED: "excluded by the filter",
+    Outcome.NO_LOCATION: "no location",
+    Outcome.TOO_FAR: "too far from any road",
+}
+
+
+@dataclass(frozen=True)
+class Matches:
+    """A row per crash."""
+
+    outcome: Ints
+    road: Ints
+    """-1 if unmatched."""
+    distance: Floats
+    """Metres to the road; NaN if unmatched."""
+
+    @property
+    def matched(self) -> Bools:
+        return np.asarray(self.outcome == Outcome.MATCHED)
+
+    def unmatched_by_reason(self) -> dict[str, int]:
+        counts = np.bincount(self.outcome, minlength=len(Outcome))
+        return {reason: int(counts[kind]) for kind, reason in REASONS.items() if counts[kind]}
+
+
+@dataclass(frozen=True)
+class Counts:
+    """A row per road. NaN is unknown: nothing was asked, or the road has no geometry."""
+
+    crashes: Floats
+    subset: Floats
+    ratio: Floats
+    weighted: Floats
+    warnings: list[str]
+
+
+def match_crashes(
+    roads: Geometries,
+    crashes: Geometries,
+    max_distance: float,
+    wanted: Bools | None = None,
+    progress: Progress = SILENT,
+) -> Matches:
+    """Give each wanted crash to its nearest road within `max_distance` metres.
+
+    A tie goes to the road whose midpoint is farthest south-west, whatever the order of the rows.
+    """
+    outcome = np.where(shapely.is_missing(crashes), Outcome.NO_LOCATION, Outcome.TOO_FAR)
+    if wanted is not None:
+        outcome[~wanted] = Outcome.FILTERED
+    rows = np.flatnonzero(outcome == Outcome.TOO_FAR)
+    tree = in_background(lambda: shapely.STRtree(roads), progress.part(0, 0))
+    # A slanted direction, so that streets of a north-south grid do not tie again.
+    rank = in_background(lambda: midpoints(roads) @ [1.0, 0.618], progress.part(0, 0))
+
+    def nearest(chunk: slice) -> tuple[Ints, Ints, Floats]:
+        points = crashes[rows[chunk]].copy()
+        several = shapely.get_type_id(points) != shapely.GeometryType.POINT
+        points[several] = shapely.centroid(points[several])
+        radius = np.full(len(points), max_distance + _TIE)
+        if max_distance > _WIDE_SEARCH:  # Else a wide search would list every road in town.
+            (crash, _), least = tree.query_nearest(
+                points, max_distance + _TIE, True, all_matches=False
+            )
+            radius[:] = 0
+            radius[crash] = least + _TIE
+        xy = shapely.get_coordinates(points)
+        crash, road = tree.query(shapely.box(*(xy.T - radius), *(xy.T + radius)))
+        distance = shapely.distance(points[crash], roads[road])
+        least = np.full(len(points), np.inf)
+        np.minimum.at(least, crash, distance)
+        tied = np.flatnonzero((distance <= least[crash] + _TIE) & (distance <= max_distance + 1e-6))
+        best = tied[best_of_each(crash[tied], rank[road[tied]], road[tied])]
+        return rows[chunk][crash[best]], road[best], distance[best]
+
+    road, distance = np.full(len(crashes), -1), np.full(len(crashes), np.nan)
+    for crash, its_road, its_distance in in_chunks(nearest, len(rows), 5000, progress):
+        outcome[crash], road[crash], distance[crash] = Outcome.MATCHED, its_road, its_distance
+    return Matches(outcome, road, distance)
+
+
+def count_crashes(
+    roads: Geometries, matches: Matches, subset: Floats | None = None, weights: Floats | None = None
+) -> Counts:
+    """Totals per road. `subset` is 1, 0 or NaN for each crash, and only 1 is in it."""
+    matched = matches.matched
+
+    def total(values: Floats | Bools | None) -> Floats:
+        if values is None:
+            return np.full(len(roads), np.nan)
+        sums = np.bincount(matches.road[matched], values[matched].astype(float), len(roads))
+        return np.where(shapely.is_missing(roads), np.nan, sums)
+
+    warnings = []
+    if not matched.any():
+        warnings.append("No crash was matched. Check the filter, the distance and the layers' CRS.")
+    if subset is not None and (unknown := np.isnan(subset[matched]).sum()):
+        warnings.append(
+            f"The subset is NULL for {unknown:,} matched crashes, which count as not in it. "
+            "If their kind is unknown, leave them out with the filter."
+        )
+    if weights is not None and (unknown := np.isnan(weights[matched]).sum()):
+        warnings.append(
+            f"The weight is NULL for {unknown:,} matched crashes, so their roads' weighted total "
+            "is NULL. Use coalesce() to give them a weight."
+        )
+    crashes, in_subset = total(matched), total(None if subset is None else subset == 1)
+    ratio = in_subset / np.where(crashes > 0, crashes, np.nan)
+    return Counts(crashes, in_subset, ratio, total(weights), warnings)
