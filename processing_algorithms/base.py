@@ -1,0 +1,124 @@
+"""What all tools share: their identity, and the one place where a run succeeds or fails."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+
+from qgis.core import (
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingOutputDefinition,
+    QgsProcessingParameterDefinition,
+)
+from qgis.PyQt.QtGui import QIcon
+
+from ..roadrisk_qgis.about import RESOURCES
+from ..roadrisk_qgis.models.errors import Cancelled, InputError
+
+if TYPE_CHECKING:
+    from .job import Job
+
+Definition: TypeAlias = QgsProcessingParameterDefinition | QgsProcessingOutputDefinition
+
+GROUPS = {"prepare": "Prepare", "hotspots": "Hotspots", "rates": "Rates and severity"}
+
+
+class Tool(QgsProcessingAlgorithm):
+    """A tool declares its texts, `define`s its parameters and can `execute`.
+
+    `execute` imports the models, so that the toolbox loads fast and with packages missing.
+    """
+
+    tool_id: ClassVar[str]
+    title: ClassVar[str]
+    group_id: ClassVar[str]
+    keywords: ClassVar[str]
+    """Separated by commas."""
+    explanation: ClassVar[tuple[str, ...]]
+    """Paragraphs. The first is one sentence, and also the toolbox's tooltip."""
+    example: ClassVar[str]
+
+    _report_path: str | None = None
+
+    def define(self) -> Iterable[Definition]:
+        raise NotImplementedError
+
+    def execute(self, job: "Job") -> Mapping[str, object]:
+        """Read, fit and write through `job`, and return the outputs that are plain values."""
+        raise NotImplementedError
+
+    def name(self) -> str:
+        return self.tool_id
+
+    def displayName(self) -> str:
+        return self.title
+
+    def groupId(self) -> str:
+        return self.group_id
+
+    def group(self) -> str:
+        return GROUPS[self.group_id]
+
+    def tags(self) -> list[str]:
+        return [keyword.strip() for keyword in self.keywords.split(",")]
+
+    def shortDescription(self) -> str:
+        return self.explanation[0]
+
+    def shortHelpString(self) -> str:
+        return "\n\n".join([*self.explanation, f"Example: {self.example}"])
+
+    def svgIconPath(self) -> str:
+        return str(RESOURCES / "icons" / f"{self.group_id}.svg")
+
+    def icon(self) -> QIcon:
+        return QIcon(self.svgIconPath())
+
+    def createInstance(self) -> "Tool":
+        return type(self)()
+
+    def initAlgorithm(self, configuration: Any = None) -> None:
+        for definition in self.define():
+            if isinstance(definition, QgsProcessingOutputDefinition):
+                self.addOutput(definition)
+            else:
+                self.addParameter(definition)
+
+    def processAlgorithm(
+        self, parameters: Any, context: QgsProcessingContext, feedback: QgsProcessingFeedback | None
+    ) -> dict[str, Any]:
+        # Only an exception from here makes qgis_process exit with an error.
+        try:
+            from .job import Job
+
+            with Job(self, parameters, context, feedback or QgsProcessingFeedback()) as job:
+                results = job.finish(self.execute(job))
+        except InputError as error:
+            raise QgsProcessingException(str(error)) from None
+        except Cancelled:
+            raise QgsProcessingException("Cancelled. Nothing was written.") from None
+        except OSError as error:
+            raise QgsProcessingException(f"The results could not be written: {error}") from None
+        except MemoryError:
+            raise QgsProcessingException("There is not enough memory for this input.") from None
+        except ModuleNotFoundError as error:
+            package = (error.name or "").partition(".")[0]
+            raise QgsProcessingException(
+                f"{self.title} needs the Python package '{package}', which this QGIS lacks. "
+                f"Install it with QGIS's own Python (on Windows, in the OSGeo4W Shell): "
+                f"python -m pip install {package}. Do not let pip upgrade numpy, which QGIS needs."
+            ) from None
+        self._report_path = results.get("REPORT")
+        return results
+
+    def postProcessAlgorithm(
+        self, context: QgsProcessingContext, feedback: QgsProcessingFeedback | None
+    ) -> dict[str, Any]:
+        # Batch runs, models and scripts have other kinds of feedback, and want no window.
+        kind = feedback.metaObject().className() if feedback else ""
+        if self._report_path and kind == "QgsProcessingAlgorithmDialogFeedback":
+            from ..roadrisk_qgis.gui.report_dialog import show_report
+
+            show_report(self._report_path, self.title)
+        return {}

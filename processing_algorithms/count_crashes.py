@@ -1,0 +1,120 @@
+"""The countcrashes tool."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from ..roadrisk_qgis.models.errors import InputError
+from . import parameters as p
+from .base import Definition, Tool
+
+if TYPE_CHECKING:
+    from .job import Job
+
+
+class CountCrashes(Tool):
+    tool_id = "countcrashes"
+    title = "Count crashes on roads"
+    group_id = "prepare"
+    keywords = "count, crashes, accidents, collisions, nearest, join, snap, ratio, share"
+    explanation = (
+        "Gives each crash to its nearest road, and counts the crashes of each road.",
+        "A crash counts once, also where several roads are equally near. Every crash is either "
+        "matched, or unmatched with its reason.",
+        "With a subset, each road also gets the share of its crashes that are of that kind. "
+        "That ratio, with crashes as the sample size, is the input to Regression kriging.",
+    )
+    example = (
+        "for the share of October to March crashes on snow or ice, set the filter to "
+        "month IN (10, 11, 12, 1, 2, 3) and the subset to surface = 'wintry'."
+    )
+
+    def define(self) -> Iterator[Definition]:
+        yield p.layer("ROADS", "Roads", "Road lines, usually from Segment roads.", p.LINES)
+        yield p.layer("CRASHES", "Crashes", "A point for each crash.", p.POINTS)
+        yield p.metres(
+            "MAX_DISTANCE",
+            "Greatest distance from a road",
+            "A crash farther than this from every road is unmatched.",
+            default=25,
+        )
+        yield p.expression(
+            "FILTER",
+            "Count only crashes where",
+            "Other crashes are left out of every count, and are unmatched.",
+            of="CRASHES",
+        )
+        yield p.expression(
+            "SUBSET",
+            "Subset: the kind of crash to map",
+            "Counted crashes for which this is true make up subset, and ratio is their share.",
+            of="CRASHES",
+        )
+        yield p.expression(
+            "WEIGHT",
+            "Weight of a crash",
+            "A number for each crash, such as its cost or victims. Its sum goes into weighted.",
+            of="CRASHES",
+        )
+        yield from p.advanced(
+            p.text("PREFIX", "Prefix for the new fields", "Keeps two counts apart on one layer.")
+        )
+        yield p.features_output(
+            "OUTPUT",
+            "Roads with counts",
+            "The roads' fields, then crashes, subset, ratio and weighted.",
+            p.LINES,
+        )
+        yield p.features_output(
+            "MATCHED",
+            "Matched crashes",
+            "The counted crashes, each with its road's fields and its distance from it.",
+            p.POINTS,
+            optional=True,
+            by_default=False,
+        )
+        yield p.features_output(
+            "UNMATCHED",
+            "Unmatched crashes",
+            "The crashes that were not counted, each with its reason.",
+            p.POINTS,
+            optional=True,
+        )
+        yield p.number_output("MATCHED_COUNT", "Matched crashes")
+        yield p.number_output("UNMATCHED_COUNT", "Unmatched crashes")
+
+    def execute(self, job: "Job") -> Mapping[str, object]:
+        from ..roadrisk_qgis.layers.count_layers import count_layer, matched_layer, unmatched_layer
+        from ..roadrisk_qgis.layers.overlap import require_overlap
+        from ..roadrisk_qgis.models.roads.crash_counts import count_crashes, match_crashes
+
+        prefix, reach = job.text("PREFIX"), job.number("MAX_DISTANCE")
+        if not re.fullmatch(r"\w*", prefix):
+            raise InputError(
+                f"PREFIX may hold only letters, digits and _, and '{prefix}' does not."
+            )
+        roads = job.read("ROADS", job.step("Reading the roads", 0, 0.1))
+        reading = job.step("Reading the crashes", 0.1, 0.45)
+        crashes = job.read("CRASHES", reading, [], ["FILTER", "SUBSET", "WEIGHT"], roads.frame)
+        require_overlap(roads, crashes, reach)
+        computed = crashes.computed
+        wanted = computed["FILTER"].truths() == 1 if "FILTER" in computed else None
+        subset = computed["SUBSET"].truths() if "SUBSET" in computed else None
+        weights = computed["WEIGHT"].numbers() if "WEIGHT" in computed else None
+
+        matching = job.step("Matching", 0.45, 0.6)
+        matches = match_crashes(roads.geometry, crashes.geometry, reach, wanted, matching)
+        counts = count_crashes(roads.geometry, matches, subset, weights)
+
+        write, writing = job.outputs.features, job.step("Writing", 0.6, 1)
+        write("OUTPUT", *count_layer(roads, counts, prefix), writing.part(0, 0.2))
+        write("MATCHED", *matched_layer(crashes, roads, matches, prefix), writing.part(0.2, 0.8))
+        write("UNMATCHED", *unmatched_layer(crashes, matches, prefix), writing.part(0.8, 1))
+
+        matched = matches.matched.sum()
+        job.note(f"{matched:,} of {len(crashes):,} crashes were matched to a road.")
+        for reason, count in matches.unmatched_by_reason().items():
+            job.note(f"Unmatched, {reason}: {count:,}.")
+        for warning in counts.warnings:
+            job.warn(warning)
+        return {"MATCHED_COUNT": matched, "UNMATCHED_COUNT": len(crashes) - matched}

@@ -1,0 +1,63 @@
+"""The exampledata tool."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from . import parameters as p
+from .base import Definition, Tool
+
+if TYPE_CHECKING:
+    from .job import Job
+
+MAX_SEGMENTS, MAX_CRASHES = 2_000_000, 12_000_000
+
+
+class ExampleData(Tool):
+    tool_id = "exampledata"
+    title = "Create example data"
+    group_id = "prepare"
+    keywords = "example, sample, demo, simulate, test data, tutorial"
+    explanation = (
+        "Simulates a region with roads, five years of crashes, weather stations and areas.",
+        "Fields that begin with true_ hold the values behind the simulation, so you can see how "
+        "close a tool comes. The region is invented; its place on the globe means nothing.",
+    )
+    example = (
+        "create the default region, count its crashes on its roads with the subset "
+        "surface = 'wintry', krige the ratio, and compare the map with true_ratio."
+    )
+
+    def define(self) -> Iterator[Definition]:
+        yield p.integer(
+            "SEGMENTS",
+            "Road segments",
+            "500 make a town, 20,000 a state and 1,000,000 a country.",
+            default=5000,
+            least=20,
+            most=MAX_SEGMENTS,
+        )
+        yield p.seed()
+        yield from p.advanced(
+            p.integer(
+                "CRASHES", "Crashes", "By default 5.5 for each segment.", None, 1, MAX_CRASHES
+            )
+        )
+        yield p.file_output(
+            "OUTPUT",
+            "Example region",
+            "Gets the layers roads, crashes, stations and areas. Its other layers are kept.",
+            "GeoPackage (*.gpkg)",
+        )
+
+    def execute(self, job: "Job") -> Mapping[str, object]:
+        from ..roadrisk_qgis.layers.example_layers import example_layers
+        from ..roadrisk_qgis.models.progress import in_background
+        from ..roadrisk_qgis.models.simulation.region import simulate_region
+
+        crashes = job.integer("CRASHES") if job.given("CRASHES") else None
+        size, seed = job.integer("SEGMENTS"), job.integer("SEED")
+        region = in_background(
+            lambda: simulate_region(size, crashes, seed), job.step("Simulating", 0, 0.15)
+        )
+        job.outputs.package("OUTPUT", example_layers(region), job.step("Writing", 0.15, 1))
+        return {}

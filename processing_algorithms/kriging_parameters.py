@@ -1,0 +1,129 @@
+"""The parameters and outputs that the kriging tools share."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from . import parameters as p
+from .base import Definition
+
+if TYPE_CHECKING:
+    from ..roadrisk_qgis.layers.reading import Layer, Table
+    from ..roadrisk_qgis.models.design import Covariate
+    from ..roadrisk_qgis.models.kriging.observations import Observations
+    from ..roadrisk_qgis.models.kriging.validation import LeaveOneOut
+    from ..roadrisk_qgis.models.progress import Progress
+    from .job import Job
+
+_MEASURES = {
+    "MSE": "Mean squared error",
+    "MEAN_STANDARDISED_ERROR": "Mean standardised error",
+    "RMSE": "Root mean squared error",
+    "ASE": "Average standard error",
+    "RMSSE": "Root mean squared standardised error",
+    "LOG_SCORE": "Log score",
+}
+
+
+def main_parameters(kind: p.Kind) -> Iterator[Definition]:
+    yield p.layer("INPUT", "Roads or points", "Usually the output of Count crashes on roads.", kind)
+    yield p.field("VALUE", "Value to map", "A share, rate or other number, such as ratio.")
+    yield p.field(
+        "SAMPLE_SIZE",
+        "Sample size",
+        "How many crashes each value rests on, such as crashes. A share of 1 in 1 then counts "
+        "for less than one of 40 in 40. Needed for shares of small counts.",
+        optional=True,
+    )
+    yield p.fields(
+        "COVARIATES",
+        "Covariates",
+        "Fields that may explain the value, such as speed limit or road class. "
+        "Text is taken as classes, unless it holds numbers.",
+    )
+    yield p.fields(
+        "LOG_COVARIATES",
+        "Covariates to take the logarithm of",
+        "Positive fields that span a wide range, such as traffic or length.",
+    )
+    yield p.fields(
+        "CATEGORICAL",
+        "Covariates that are coded classes",
+        "Fields whose numbers are codes for classes, and not amounts.",
+    )
+    yield p.number(
+        "THRESHOLD",
+        "Hotspot threshold",
+        "The tool gives the probability that the value is above this. By default the overall mean.",
+    )
+
+
+def advanced_parameters() -> Sequence[p.Parameter]:
+    return p.advanced(
+        p.flag(
+            "EQUAL_WEIGHTS",
+            "Weigh all features alike, without a sample size",
+            "The published method. For shares of small counts it gives a noisier map.",
+        ),
+        p.choice(
+            "SELECTION",
+            "Choice of covariates",
+            "Backward stepwise drops covariates with a VIF above 10, and then those with p of 0.05 "
+            "or more. Constant and duplicate covariates are always dropped.",
+            ["Backward stepwise", "Keep all"],
+        ),
+        p.choice(
+            "VARIOGRAM",
+            "Variogram model",
+            "How likeness fades with distance. Best fits all three and takes the most likely.",
+            ["Best", "Spherical", "Exponential", "Gaussian"],
+        ),
+        p.seed(),
+    )
+
+
+def measure_outputs() -> Iterator[Definition]:
+    for name, label in _MEASURES.items():
+        yield p.number_output(name, f"{label} (leave-one-out)")
+    yield p.number_output("TREND_RMSE", "Root mean squared error of the regression alone")
+
+
+def measure_results(kriging: "LeaveOneOut", trend_alone: "LeaveOneOut") -> dict[str, float]:
+    measures = kriging.measures()
+    results = {name: getattr(measures, name.lower()) for name in _MEASURES}
+    return results | {"TREND_RMSE": trend_alone.measures().rmse}
+
+
+def covariate_fields(job: "Job") -> list[str]:
+    return [*job.fields("COVARIATES"), *job.fields("LOG_COVARIATES"), *job.fields("CATEGORICAL")]
+
+
+def read_covariates(job: "Job", table: "Table") -> list["Covariate"]:
+    """A field that is also listed as logarithmic or categorical enters once, in that form."""
+    from ..roadrisk_qgis.models.design import Covariate
+
+    logged, coded = job.fields("LOG_COVARIATES"), job.fields("CATEGORICAL")
+    covariates = []
+    for name in dict.fromkeys(covariate_fields(job)):
+        column = table.columns[name]
+        if name in logged:
+            covariates.append(Covariate(name, column.numbers(), log=True))
+        else:
+            values = column.labels() if name in coded else column.numbers_or_labels()
+            covariates.append(Covariate(name, values))
+    return covariates
+
+
+def read_observations(job: "Job", progress: "Progress") -> tuple["Layer", "Observations"]:
+    from ..roadrisk_qgis.models.kriging.observations import Observations
+    from ..roadrisk_qgis.models.places import midpoints
+
+    value, size = job.text("VALUE"), job.text("SAMPLE_SIZE")
+    layer = job.read("INPUT", progress, [value, size, *covariate_fields(job)])
+    observations = Observations(
+        name=value,
+        points=midpoints(layer.geometry),
+        values=layer.columns[value].numbers(),
+        sample_sizes=layer.columns[size].amounts() if size else None,
+        covariates=tuple(read_covariates(job, layer)),
+    )
+    return layer, observations

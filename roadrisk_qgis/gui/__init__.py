@@ -1,0 +1,1 @@
+"""Desktop windows. Only imported when there is a desktop."""

@@ -1,0 +1,45 @@
+"""Crash counts, and the matched and unmatched crashes, as styled layers."""
+
+import numpy as np
+
+from ..models.roads.crash_counts import REASONS, Counts, Matches, Outcome
+from ..palette import BLUE
+from .features import Features, Joined, NewField, extended
+from .reading import Layer
+from .styles import Categorised, Graduated, Plain, Symbology
+
+
+def count_layer(roads: Layer, counts: Counts, prefix: str) -> tuple[Features, Symbology]:
+    """Styled by count: a map of raw ratios would be led by the roads with a single crash."""
+
+    def field(name: str, alias: str, whole: bool) -> NewField:
+        values = getattr(counts, name)
+        alias = f"{alias} ({prefix.strip('_')})" if prefix else alias
+        return NewField(prefix + name, alias, values, whole, in_tip=not np.isnan(values).all())
+
+    fields = [
+        field("crashes", "Crashes", whole=True),
+        field("subset", "Crashes in the subset", whole=True),
+        field("ratio", "Subset's share of crashes", whole=False),
+        field("weighted", "Weighted crashes", whole=False),
+    ]
+    return extended(roads, fields), Graduated.of(f"{prefix}crashes", counts.crashes, "crashes")
+
+
+def matched_layer(
+    crashes: Layer, roads: Layer, matches: Matches, prefix: str
+) -> tuple[Features, Symbology]:
+    rows = np.flatnonzero(matches.matched)
+    fields = [
+        NewField(f"{prefix}match_fid", "Feature id of its road", roads.ids[matches.road[rows]]),
+        NewField(f"{prefix}match_m", "Distance from its road (m)", matches.distance[rows]),
+    ]
+    return extended(crashes, fields, rows, Joined(roads, matches.road[rows], "road_")), Plain(BLUE)
+
+
+def unmatched_layer(crashes: Layer, matches: Matches, prefix: str) -> tuple[Features, Symbology]:
+    rows = np.flatnonzero(~matches.matched)
+    reasons = np.array([REASONS.get(kind) for kind in Outcome], dtype=object)[matches.outcome[rows]]
+    field = NewField(f"{prefix}reason", "Why it was not counted", reasons)
+    symbology = Categorised.of(field.name, list(matches.unmatched_by_reason()))
+    return extended(crashes, [field], rows), symbology

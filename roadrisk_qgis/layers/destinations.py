@@ -1,0 +1,145 @@
+"""Where an output goes, and how a finished file gets there without harming what is there."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from osgeo import gdal
+from qgis.core import QgsDataSourceUri, QgsMapLayer, QgsProviderRegistry, QgsVectorFileWriter
+
+from ..models.errors import InputError
+
+_CONTAINERS = {".gpkg", ".sqlite"}
+_REPLACED_WHOLE = {".xlsx", ".ods", ".gdb", ".kml", ".gml"}
+"""These can hold several layers too, but cannot safely take one more."""
+_LAYER_FILES = (".shp", ".gpkg", ".geojson", ".fgb", ".csv", ".tif", ".tiff", ".vrt", ".asc")
+_STALE_SIDECARS = {
+    ".shp": (".qix", ".sbn", ".sbx", ".qpj", ".prj", ".cpg"),
+    ".tif": (".tif.aux.xml", ".tif.ovr"),
+    ".tiff": (".tiff.aux.xml", ".tiff.ovr"),
+}
+
+
+@dataclass(frozen=True)
+class FileDestination:
+    path: Path
+    layer: str
+
+    @classmethod
+    def of_file(cls, path: str) -> "FileDestination":
+        return cls(Path(os.path.abspath(path)), Path(path).stem)
+
+    @classmethod
+    def of_vector(cls, destination: str) -> "FileDestination | None":
+        """None for a memory layer or a database."""
+        if re.match(r"(ogr|spatialite):(//)?dbname=", destination):
+            uri = QgsDataSourceUri(destination[destination.index("dbname=") :])
+            path, layer = uri.database(), uri.table()
+        elif re.match(r"(?!ogr:)[a-zA-Z_]{3,}:|/vsi", destination):
+            return None
+        else:
+            path, _, layer = destination.removeprefix("ogr:").partition("|layername=")
+        if not QgsVectorFileWriter.driverForExtension(Path(path).suffix):
+            path += ".gpkg"
+        return cls(Path(os.path.abspath(path)), layer or Path(path).stem)
+
+    @classmethod
+    def of_input(cls, layer: QgsMapLayer) -> "FileDestination | None":
+        parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+        if not parts.get("path") or not os.path.isfile(parts["path"]):
+            return None
+        file = cls.of_file(parts["path"])
+        if file.is_container and not parts.get("layerName"):
+            names = layer_names(file.path) or [file.layer]
+            return cls(file.path, names[parts.get("layerId") or 0])
+        return cls(file.path, parts.get("layerName") or file.layer)
+
+    @property
+    def is_container(self) -> bool:
+        return self.path.suffix.lower() in _CONTAINERS
+
+    @property
+    def joins_others(self) -> bool:
+        return self.is_container and self.path.is_file() and self.path.stat().st_size > 0
+
+    @property
+    def uri(self) -> str:
+        """What opens this very layer, also among others."""
+        named = self.joins_others and layer_names(self.path) != [self.layer]
+        return f"{self.path}|layername={self.layer}" if named else str(self.path)
+
+    def collides_with(self, other: "FileDestination") -> bool:
+        both_exist = self.path.exists() and other.path.exists()
+        same = self.path.samefile(other.path) if both_exist else self.path == other.path
+        return same and (not self.is_container or self.layer.lower() == other.layer.lower())
+
+    def check(self, name: str) -> None:
+        """Refuse before the work what would fail, or lose data, after it."""
+        if not self.path.parent.is_dir():
+            raise InputError(f"{name} cannot be written: there is no folder {self.path.parent}.")
+        if self.path.is_dir():
+            raise InputError(f"{name} cannot be written: {self.path} is a folder.")
+        if self.path.exists() and not os.access(self.path, os.W_OK):
+            raise InputError(f"{name} cannot be written: {self.path} is read-only.")
+        if self.joins_others and layer_names(self.path) is None:
+            raise InputError(f"{name} cannot be added to {self.path}: it is damaged or locked.")
+        if self.path.suffix.lower() in _REPLACED_WHOLE and len(layer_names(self.path) or []) > 1:
+            raise InputError(
+                f"{name} would replace {self.path}, which holds several layers or sheets. "
+                "Choose a new file or a GeoPackage."
+            )
+
+    @property
+    def style_is_taken(self) -> bool:
+        """Whether the style file that this would get belongs to another layer of the same name.
+
+        roads.tif and roads.shp would share roads.qml.
+        """
+        style = self.path.with_suffix(".qml")
+        if self.is_container or not style.is_file():
+            return False
+        if style_mark(self.path).encode() in style.read_bytes():
+            return False
+        others = (self.path.with_suffix(suffix) for suffix in _LAYER_FILES)
+        return any(other.exists() and other != self.path for other in others)
+
+    def receive(self, folder: Path) -> None:
+        """Take over the finished files in `folder`."""
+        if self.joins_others:
+            self._merge(folder / self.path.name)
+            return
+        if self.style_is_taken:
+            (folder / self.path.name).with_suffix(".qml").unlink(missing_ok=True)
+        written = {file.name for file in folder.iterdir()}
+        # The main file first: if another program holds it, nothing has changed yet.
+        for name in sorted(written, key=lambda name: name != self.path.name):
+            os.replace(folder / name, self.path.with_name(name))
+        for suffix in _STALE_SIDECARS.get(self.path.suffix.lower(), ()):
+            if (stale := self.path.with_suffix(suffix)).name not in written:
+                stale.unlink(missing_ok=True)
+
+    def _merge(self, staged: Path) -> None:
+        # One transaction, so that a failure leaves the old layer as it was.
+        options = ["-overwrite", "-ds_transaction", "-gt", "unlimited", self.layer]
+        try:
+            with gdal.ExceptionMgr(useExceptions=True):
+                gdal.VectorTranslate(str(self.path), str(staged), options=options).FlushCache()
+        except RuntimeError as error:
+            raise OSError(f"{self.path}: {error}") from error
+
+
+def style_mark(path: Path) -> str:
+    """Stored in a style file, to tell later which layer it was written for."""
+    return f"roadrisk-style-for{path.suffix.lower()}"
+
+
+def layer_names(path: Path) -> list[str] | None:
+    """A file's vector layers; None if it cannot be opened."""
+    try:
+        with gdal.ExceptionMgr(useExceptions=True):
+            dataset = gdal.OpenEx(str(path), gdal.OF_VECTOR | gdal.OF_RASTER)
+    except RuntimeError:
+        return None
+    names = [dataset.GetLayer(index).GetName() for index in range(dataset.GetLayerCount())]
+    return [name for name in names if name != "layer_styles"]

@@ -1,0 +1,50 @@
+"""The simulated region as styled layers."""
+
+from qgis.core import Qgis, QgsCoordinateReferenceSystem
+
+from ..models.simulation.region import EPSG, Region, Table
+from ..palette import BLUE, GREY, INK, ORANGE
+from .features import Features, NewField, created
+from .styles import Categorised, Category, Plain, Symbology
+
+_ALIASES = {
+    "aadt": "Vehicles per day",
+    "speed_kmh": "Speed limit (km/h)",
+    "snowfall": "Snowfall per winter (cm)",
+    "air_temp": "Mean winter temperature (°C)",
+    "elevation": "Elevation (m)",
+    "daily_vkm": "Vehicle-km per day",
+    "true_ratio": "True share of wintry crashes",
+    "true_mean": "True expected crashes",
+    "true_snow": "True snowfall (cm)",
+    "true_temp": "True temperature (°C)",
+}
+_ROADS = (
+    Category("motorway", "Motorway", INK, 1.0),
+    Category("primary", "Primary road", "#555555", 0.5),
+    Category("secondary", "Secondary road", "#777777", 0.15),
+    Category("local", "Local road", "#a5a5a5", 0.0),
+)
+_SURFACES = (
+    Category("wintry", "Wintry surface", BLUE, 0.0),
+    Category("wet", "Wet surface", ORANGE, 0.0),
+    Category("dry", "Dry surface", GREY, 0.0),
+)
+
+
+def example_layers(region: Region) -> dict[str, tuple[Features, Symbology]]:
+    kind = Qgis.WkbType
+    return {
+        "areas": (_features(region.areas, kind.Polygon), Plain("#eeeae0")),
+        "roads": (_features(region.roads, kind.LineString), Categorised("road_class", _ROADS)),
+        "crashes": (_features(region.crashes, kind.Point), Categorised("surface", _SURFACES)),
+        "stations": (_features(region.stations, kind.Point), Plain("#009e73", emphasis=1.0)),
+    }
+
+
+def _features(table: Table, kind: Qgis.WkbType) -> Features:
+    fields = [
+        NewField(name, _ALIASES.get(name, name.replace("_", " ").capitalize()), values)
+        for name, values in table.columns.items()
+    ]
+    return created(table.geometry, kind, QgsCoordinateReferenceSystem(f"EPSG:{EPSG}"), fields)

@@ -1,0 +1,273 @@
+"""Any feature source as arrays: geometries in metres, and only the fields that a tool needs."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsExpression,
+    QgsExpressionContext,
+    QgsFeature,
+    QgsFeatureRequest,
+    QgsGeometry,
+    QgsProcessingContext,
+    QgsProcessingFeatureSource,
+    QgsVariantUtils,
+    QgsWkbTypes,
+)
+from qgis.PyQt.QtCore import QDate, QDateTime, QTime
+
+from ..models.arrays import Floats, Geometries, Ints
+from ..models.errors import InputError
+from ..models.parsing import Column
+from ..models.progress import Progress, in_chunks
+from .metric import MetricFrame, describe_crs
+
+KEY = "fid"
+"""The field that a GeoPackage takes as its primary key."""
+_PLAIN_TYPES = {int, float, str, bool, type(None)}
+_PLAIN_WKB = {bytes([kind, 0, 0, 0]) for kind in range(1, 7)} | {b""}
+
+
+@dataclass(frozen=True)
+class Table:
+    """The rows of a feature source, in its order."""
+
+    source: QgsProcessingFeatureSource
+    title: str
+    ids: Ints
+    columns: Mapping[str, Column]
+    """Each field that was asked for, by the name that it was asked for."""
+    computed: Mapping[str, Column]
+    """Each expression's results."""
+    has_key: bool
+    """Whether a `fid` field rises from row to row, and so can be a GeoPackage's key."""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def features(self, progress: Progress) -> Iterator[tuple[int, QgsFeature]]:
+        """Read the whole features again, each with its row: they never all sit in memory."""
+        row_of = {feature_id: row for row, feature_id in enumerate(self.ids.tolist())}
+        unique, seen = len(row_of) == len(self), 0
+        for seen, feature in enumerate(_iterate(self.source, QgsFeatureRequest(), progress), 1):
+            row = row_of.get(feature.id(), len(self)) if unique else seen - 1
+            if row >= len(self):
+                break
+            yield row, feature
+        else:
+            if seen == len(self):
+                return
+        raise InputError(f"{self.title} changed while the tool was running. Run it again.")
+
+
+@dataclass(frozen=True)
+class Layer(Table):
+    geometry: Geometries
+    """Flat, straight, valid and in metres. None where there is none."""
+    frame: MetricFrame
+    stored_points: Floats
+    """A sample of the coordinates as they are stored."""
+
+    @property
+    def crs(self) -> QgsCoordinateReferenceSystem:
+        return self.source.sourceCrs()
+
+
+def read_table(
+    source: QgsProcessingFeatureSource,
+    title: str,
+    context: QgsProcessingContext,
+    progress: Progress,
+    fields: Sequence[str] = (),
+    expressions: Mapping[str, str] | None = None,
+    on_geometry: Callable[[Any], None] | None = None,
+) -> Table:
+    """Read `fields` and evaluate `expressions`. `on_geometry` gets each feature's WKB."""
+    schema = source.fields()
+    indexes = {name: _field_index(source, title, name) for name in fields}
+    scope = QgsExpressionContext(context.expressionContext())
+    if layer_scope := source.createExpressionContextScope():
+        scope.appendScope(layer_scope)
+    scope.setFields(schema)
+    compiled = {
+        name: _compile(name, text, source, title, scope)
+        for name, text in (expressions or {}).items()
+    }
+    key = next((i for i, name in enumerate(schema.names()) if name.lower() == KEY), None)
+    stored: dict[int, list[Any]] = {i: [] for i in (*indexes.values(), key) if i is not None}
+    results: dict[str, list[Any]] = {name: [] for name in compiled}
+
+    request = QgsFeatureRequest()
+    used = [expression.referencedAttributeIndexes(schema) for expression in compiled.values()]
+    request.setSubsetOfAttributes(sorted(set(stored).union(*used)))
+    if not on_geometry and not any(e.needsGeometry() for e in compiled.values()):
+        request.setFlags(request.flags() | Qgis.FeatureRequestFlag.NoGeometry)
+    ids = []
+    for feature in _iterate(source, request, progress):
+        ids.append(feature.id())
+        if on_geometry:
+            on_geometry(feature.geometry().asWkb().data())
+        for index, values in stored.items():
+            values.append(feature[index])
+        if compiled:
+            scope.setFeature(feature)
+        for name, expression in compiled.items():
+            results[name].append(expression.evaluate(scope))
+            if expression.hasEvalError():
+                problem = expression.evalErrorString()
+                raise InputError(f"{name} failed on feature {feature.id()} of {title}: {problem}")
+    if not ids:
+        raise InputError(
+            f"{title} is empty: it has no features, or none is selected or in its filter."
+        )
+
+    def column(label: str, values: list[Any]) -> Column:
+        plain = values if set(map(type, values)) <= _PLAIN_TYPES else list(map(_plain, values))
+        return Column(f"{label} of {title}", plain, lambda row: f"feature {ids[row]}")
+
+    keys = [] if key is None else stored[key]
+    return Table(
+        source,
+        title,
+        np.array(ids),
+        {name: column(f"Field '{name}'", stored[index]) for name, index in indexes.items()},
+        {name: column(f"The expression {name}", values) for name, values in results.items()},
+        has_key=set(map(type, keys)) == {int} and bool((np.diff(keys, prepend=-1) > 0).all()),
+    )
+
+
+def read_layer(
+    source: QgsProcessingFeatureSource,
+    title: str,
+    context: QgsProcessingContext,
+    progress: Progress,
+    fields: Sequence[str] = (),
+    expressions: Mapping[str, str] | None = None,
+    frame: MetricFrame | None = None,
+) -> Layer:
+    """`read_table` with geometries, in `frame` or else in a frame chosen for this layer."""
+    crs = source.sourceCrs()
+    blobs: list[bytes] = []
+    table = read_table(
+        source, title, context, progress.part(0, 0.8), fields, expressions, blobs.append
+    )
+    if source.wkbType() == Qgis.WkbType.NoGeometry:
+        raise InputError(f"{title} is a table without geometry. Load it with its coordinates.")
+    if not crs.isValid():
+        raise InputError(
+            f"{title} has no CRS (coordinate reference system), so its distances are unknown. "
+            "Set the CRS that its coordinates are in, for example with Assign Projection."
+        )
+    parts = in_chunks(
+        lambda part: _decode(blobs[part]), len(blobs), 20_000, progress.part(0.8, 0.9)
+    )
+    geometry = np.concatenate(parts)
+    points = _sample_points(geometry, title, crs)
+    frame = frame or MetricFrame.around(points, crs, context.transformContext())
+    geometry = frame.project(geometry, crs, progress.part(0.9, 1))
+    polygons = np.flatnonzero(shapely.get_dimensions(geometry) == 2)
+    broken = polygons[~shapely.is_valid(geometry[polygons])]
+    geometry[broken] = shapely.make_valid(geometry[broken])
+    return Layer(**vars(table), geometry=geometry, frame=frame, stored_points=points)
+
+
+def straightened(geometry: QgsGeometry) -> QgsGeometry:
+    """Curves as straight pieces. Reading and cutting must agree on the vertices."""
+    if not QgsWkbTypes.isCurvedType(geometry.wkbType()):
+        return geometry
+    return QgsGeometry(geometry.constGet().segmentize())
+
+
+def _iterate(
+    source: QgsProcessingFeatureSource, request: QgsFeatureRequest, progress: Progress
+) -> Iterator[QgsFeature]:
+    total = max(source.featureCount(), 1)
+    unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
+    features = source.getFeatures(request, unchecked)
+    try:
+        for done, feature in enumerate(features):
+            if not done % 1024:
+                progress(min(done / total, 1.0))
+            yield feature
+    finally:
+        features.close()
+
+
+def _field_index(source: QgsProcessingFeatureSource, title: str, name: str) -> int:
+    index: int = source.fields().lookupField(name)
+    if index < 0:
+        known = ", ".join(source.fields().names()) or "none"
+        raise InputError(f"{title} has no field '{name}'. Its fields are: {known}.")
+    return index
+
+
+def _compile(
+    name: str,
+    text: str,
+    source: QgsProcessingFeatureSource,
+    title: str,
+    scope: QgsExpressionContext,
+) -> QgsExpression:
+    expression = QgsExpression(text)
+    if expression.hasParserError():
+        raise InputError(f"{name} is not a valid expression: {expression.parserErrorString()}")
+    for field in expression.referencedColumns() - {QgsFeatureRequest.ALL_ATTRIBUTES}:
+        try:
+            _field_index(source, title, field)
+        except InputError as error:
+            raise InputError(f"In {name}: {error} Text goes in single quotes.") from None
+    expression.prepare(scope)
+    return expression
+
+
+def _plain(value: Any) -> Any:
+    """NULL, which is a QVariant on Qt 5, as None; Qt's dates and times as Python's."""
+    if type(value) in _PLAIN_TYPES:
+        return value
+    if QgsVariantUtils.isNull(value):
+        return None
+    if isinstance(value, QDateTime):
+        return value.toPyDateTime()
+    if isinstance(value, QDate):
+        return value.toPyDate()
+    return value.toPyTime() if isinstance(value, QTime) else str(value)
+
+
+def _decode(blobs: list[bytes]) -> Geometries:
+    flat = [(blob if blob[1:5] in _PLAIN_WKB else _flattened(blob)) or None for blob in blobs]
+    with np.errstate(invalid="ignore"):
+        geometry: Geometries = shapely.from_wkb(np.array(flat, dtype=object), on_invalid="ignore")
+    geometry[shapely.is_empty(geometry)] = None
+    return geometry
+
+
+def _flattened(blob: bytes) -> bytes:
+    geometry = QgsGeometry()
+    geometry.fromWkb(blob)
+    geometry = straightened(geometry)
+    geometry.get().dropZValue()
+    geometry.get().dropMValue()
+    return bytes(geometry.asWkb())
+
+
+def _sample_points(geometry: Geometries, title: str, crs: QgsCoordinateReferenceSystem) -> Floats:
+    boxes = shapely.bounds(geometry)
+    boxes = boxes[np.isfinite(boxes).all(axis=1)]
+    if not len(boxes):
+        raise InputError(f"No feature of {title} has a geometry.")
+    # Sorted first, so that the sample does not depend on the order of the rows.
+    points: Floats = boxes[np.argsort(boxes[:, 0])[:: len(boxes) // 500 + 1]].reshape(-1, 2)
+    x, y = np.median(points, axis=0)
+    if crs.isGeographic() and (abs(x) > 360 or abs(y) > 90):
+        swapped = abs(x) <= 90 and abs(y) <= 180
+        cause = "Its x and y axes seem swapped" if swapped else "Its CRS is probably set wrongly"
+        raise InputError(
+            f"{title} has the CRS {describe_crs(crs)}, in degrees, but coordinates such as "
+            f"({x:.6g}, {y:.6g}) are not a longitude and a latitude. {cause}."
+        )
+    return points

@@ -1,0 +1,75 @@
+"""Outputs wait in temporary folders beside their destinations until the whole run has worked."""
+
+import shutil
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..models.errors import InputError
+from .destinations import FileDestination
+
+
+@dataclass(frozen=True)
+class _Staged:
+    destination: FileDestination
+    folder: Path
+    after_merge: Callable[[], None] | None
+
+
+class Staging:
+    def __init__(self, inputs: dict[str, list[FileDestination]]) -> None:
+        self._inputs = inputs
+        self._claimed: dict[str, FileDestination] = {}
+        self._folders: list[Path] = []
+        self._staged: list[_Staged] = []
+
+    def claim(self, name: str, destination: FileDestination) -> None:
+        """Check, before any work, that output `name` can go there and replaces no input."""
+        destination.check(name)
+        cure = "Choose another file"
+        if destination.is_container:
+            cure += f", or another layer of it: {destination.path.name}|layername=NAME"
+        for other, files in self._inputs.items():
+            if any(map(destination.collides_with, files)):
+                raise InputError(f"{name} would overwrite the input {other}. {cure}.")
+        for other, claimed in self._claimed.items():
+            if destination.collides_with(claimed):
+                raise InputError(f"{name} and {other} would overwrite each other. {cure}.")
+        self._claimed[name] = destination
+        self._new_folder(destination).rmdir()
+
+    def stage(
+        self, destination: FileDestination, after_merge: Callable[[], None] | None = None
+    ) -> Path:
+        """The path to write to. `after_merge` runs if the layer joins an existing container."""
+        folder = self._new_folder(destination)
+        self._staged.append(_Staged(destination, folder, after_merge))
+        return folder / destination.path.name
+
+    def commit(self, warn: Callable[[str], None]) -> None:
+        # Merges first: they are the steps that can still fail, on a locked or full GeoPackage.
+        for staged in sorted(self._staged, key=lambda staged: not staged.destination.joins_others):
+            merging = staged.destination.joins_others
+            if staged.destination.style_is_taken:
+                warn(
+                    f"{staged.destination.path.name} is saved without its style, because the .qml "
+                    "file of that name belongs to another layer. Give it a name of its own."
+                )
+            staged.destination.receive(staged.folder)
+            if merging and staged.after_merge:
+                staged.after_merge()
+
+    def discard(self) -> None:
+        for folder in self._folders:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def _new_folder(self, destination: FileDestination) -> Path:
+        try:
+            folder = Path(tempfile.mkdtemp(prefix=".roadrisk-", dir=destination.path.parent))
+        except OSError as error:
+            raise InputError(
+                f"Nothing can be written in {destination.path.parent}: {error.strerror}."
+            ) from error
+        self._folders.append(folder)
+        return folder

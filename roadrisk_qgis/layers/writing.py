@@ -1,0 +1,152 @@
+"""Vector and raster files, with their styles. A failure raises OSError."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from osgeo import gdal
+from qgis.core import (
+    Qgis,
+    QgsCoordinateTransformContext,
+    QgsFeatureSink,
+    QgsMapLayer,
+    QgsRasterLayer,
+    QgsVectorFileWriter,
+    QgsVectorLayer,
+)
+from qgis.PyQt import sip
+
+from ..models.grid import Grid
+from ..models.progress import Progress
+from .destinations import style_mark
+from .features import Features, unused_name
+from .metric import MetricFrame
+from .reading import KEY
+from .styles import RasterStyle, VectorStyle
+
+NODATA = -9999.0
+_ROWS_AT_A_TIME = 256
+
+
+@dataclass(frozen=True)
+class Raster:
+    grid: Grid
+    frame: MetricFrame
+    bands: NDArray[np.float32]
+    """NaN is nodata."""
+    band_names: Sequence[str]
+
+
+def fill(sink: QgsFeatureSink, features: Features, progress: Progress) -> None:
+    fast = QgsFeatureSink.Flag.FastInsert
+    for feature in features.produce(progress):
+        if not sink.addFeature(feature, fast):
+            raise OSError(sink.lastError() or f"feature {feature.id()} was refused")
+    if not sink.flushBuffer():
+        raise OSError(sink.lastError())
+
+
+def write_features(
+    path: Path, layer_name: str, features: Features, encoding: str, progress: Progress
+) -> None:
+    options = QgsVectorFileWriter.SaveVectorOptions()
+    options.driverName = driver = QgsVectorFileWriter.driverForExtension(path.suffix)
+    options.layerName, options.fileEncoding = layer_name, encoding
+    options.datasourceOptions = QgsVectorFileWriter.defaultDatasetOptions(driver)
+    options.layerOptions = QgsVectorFileWriter.defaultLayerOptions(driver)
+    if driver == "GPKG":
+        # A field that only happens to be called fid or geom keeps its name and its values.
+        names = features.fields.names()
+        key = KEY if features.has_key else unused_name(KEY, names)
+        options.layerOptions = [f"FID={key}", f"GEOMETRY_NAME={unused_name('geom', names)}"]
+    no_transform = QgsCoordinateTransformContext()
+    writer = QgsVectorFileWriter.create(
+        str(path), features.fields, features.geometry_type, features.crs, no_transform, options
+    )
+    try:
+        if writer.hasError() != QgsVectorFileWriter.WriterError.NoError:
+            raise OSError(writer.errorMessage())
+        fill(writer, features, progress)
+    finally:
+        sip.delete(writer)  # Closes the file, even while a traceback still refers to the writer.
+
+
+def save_vector_style(path: Path, layer_name: str, style: VectorStyle, count: int) -> None:
+    """Reopen what was written, check that all of it arrived, and store the style with it."""
+    in_database = path.suffix.lower() in (".gpkg", ".sqlite")
+    uri = f"{path}|layername={layer_name}" if in_database else str(path)
+    layer = QgsVectorLayer(uri, layer_name, "ogr", QgsVectorLayer.LayerOptions(False))
+    try:
+        # Closing a file reports no error, so a full disk shows only here.
+        if count and (not layer.isValid() or 0 <= layer.featureCount() < count):
+            raise OSError(f"{path.name} is incomplete; the disk may be full")
+        if not layer.isSpatial() and not in_database:
+            return
+        if layer.fields().count() >= style.fields.count():
+            style.apply(layer)
+        if not in_database:
+            _save_beside(layer, path)
+        elif problem := _save_in_database(layer):
+            raise OSError(f"the style could not be saved in {path.name}: {problem}")
+    finally:
+        sip.delete(layer)
+
+
+def write_raster(path: Path, raster: Raster, style: RasterStyle, progress: Progress) -> None:
+    try:
+        with gdal.ExceptionMgr(useExceptions=True):
+            _write_geotiff(path, raster, progress)
+    except RuntimeError as error:
+        raise OSError(str(error)) from error
+    options = QgsRasterLayer.LayerOptions(False)
+    layer = QgsRasterLayer(str(path), path.stem, "gdal", options)
+    try:
+        if not layer.isValid():
+            raise OSError(f"{path.name} is incomplete; the disk may be full")
+        style.apply(layer)
+        _save_beside(layer, path)
+    finally:
+        sip.delete(layer)
+    path.with_name(f"{path.name}.aux.xml").unlink(missing_ok=True)  # Statistics from the opening.
+
+
+def _write_geotiff(path: Path, raster: Raster, progress: Progress) -> None:
+    grid, unit = raster.grid, raster.frame.metres_per_unit
+    options = [
+        "TILED=YES",
+        "COMPRESS=DEFLATE",
+        "ZLEVEL=1",
+        "INTERLEAVE=BAND",
+        "NUM_THREADS=ALL_CPUS",
+    ]
+    shape = grid.columns, grid.rows, len(raster.bands)
+    with gdal.GetDriverByName("GTiff").Create(str(path), *shape, gdal.GDT_Float32, options) as file:
+        placement = np.array([grid.west, grid.cell_size, 0, grid.north, 0, -grid.cell_size]) / unit
+        file.SetGeoTransform(placement.tolist())
+        file.SetProjection(raster.frame.crs.toWkt(Qgis.CrsWktVariant.PreferredGdal))
+        for index, (values, name) in enumerate(zip(raster.bands, raster.band_names, strict=True)):
+            band = file.GetRasterBand(index + 1)
+            band.SetDescription(name)
+            band.SetNoDataValue(NODATA)
+            for top in range(0, grid.rows, _ROWS_AT_A_TIME):
+                progress((index + top / grid.rows) / len(raster.bands))
+                strip = np.nan_to_num(values[top : top + _ROWS_AT_A_TIME], nan=NODATA)
+                band.WriteRaster(0, top, grid.columns, len(strip), strip.tobytes())
+                band.FlushCache()
+
+
+def _save_beside(layer: QgsMapLayer, path: Path) -> None:
+    layer.setCustomProperty("roadrisk/mark", style_mark(path))
+    problem, saved = layer.saveNamedStyle(str(path.with_suffix(".qml")))
+    if not saved:
+        raise OSError(problem)
+
+
+def _save_in_database(layer: QgsVectorLayer) -> str:
+    """The error message, if any. QGIS 3.44 deprecates the call that 3.40 has."""
+    arguments = layer.name(), "RoadRisk", True, ""
+    if hasattr(layer, "saveStyleToDatabaseV2"):
+        return str(layer.saveStyleToDatabaseV2(*arguments)[1])
+    return str(layer.saveStyleToDatabase(*arguments) or "")

@@ -1,0 +1,46 @@
+"""What QGIS loads: the Processing provider, and in the desktop a menu of its tools."""
+
+from functools import partial
+from typing import Any
+
+from qgis.core import QgsApplication
+
+from ..processing_algorithms.base import GROUPS
+from ..processing_algorithms.provider import RoadRiskProvider
+
+
+class RoadRiskPlugin:
+    def __init__(self, iface: Any) -> None:
+        self._iface = iface
+        self._provider: RoadRiskProvider | None = None
+        self._menu: Any = None
+
+    def initProcessing(self) -> RoadRiskProvider:
+        if self._provider is None:
+            self._provider = RoadRiskProvider()
+            QgsApplication.processingRegistry().addProvider(self._provider)
+        return self._provider
+
+    def initGui(self) -> None:
+        provider = self.initProcessing()
+        self._menu = self._iface.pluginMenu().addMenu(provider.icon(), "RoadRisk")
+        for group in GROUPS:
+            self._menu.addSeparator()
+            for tool in provider.algorithms():
+                if tool.groupId() == group:
+                    action = self._menu.addAction(tool.icon(), f"{tool.displayName()}…")
+                    action.triggered.connect(partial(_open_dialog, tool.id()))
+
+    def unload(self) -> None:
+        if self._menu is not None:
+            self._iface.pluginMenu().removeAction(self._menu.menuAction())
+            self._menu.deleteLater()
+        if self._provider is not None:
+            QgsApplication.processingRegistry().removeProvider(self._provider)
+        self._menu = self._provider = None
+
+
+def _open_dialog(tool_id: str, checked: bool = False) -> None:
+    from qgis import processing
+
+    processing.execAlgorithmDialog(tool_id)

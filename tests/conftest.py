@@ -1,0 +1,57 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def plugin(qgis_app, qgis_processing):
+    import roadrisk
+
+    # pytest-qgis has made a new profile, which qgis_process inherits.
+    profile = Path(os.environ["QGIS_CUSTOM_CONFIG_PATH"]) / "profiles" / "default" / "QGIS"
+    profile.mkdir(parents=True, exist_ok=True)
+    shutil.copy(Path(__file__).parents[1] / "scripts" / "profile.ini", profile / "QGIS3.ini")
+    plugin = roadrisk.classFactory(None)
+    plugin.initProcessing()
+    return plugin
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public data."""
+    default = Path(__file__).resolve().parents[2] / "shared" / "data"
+    folder = Path(os.environ.get("ROADRISK_DATA", default)).resolve()
+    if not folder.is_dir():
+        pytest.skip(f"No public data in {folder}; set ROADRISK_DATA")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def town(plugin, tmp_path_factory):
+    """The layers of a small example region by name, and its wintry crashes' `counts`. Read only."""
+    from harness import run
+
+    folder = tmp_path_factory.mktemp("town")
+    path = run("exampledata", SEGMENTS=600, OUTPUT=folder / "town.gpkg")["OUTPUT"]
+    layers = {n: f"{path}|layername={n}" for n in ("roads", "crashes", "stations", "areas")}
+    layers["counts"] = run(
+        "countcrashes",
+        ROADS=layers["roads"],
+        CRASHES=layers["crashes"],
+        SUBSET="surface = 'wintry'",
+        OUTPUT=folder / "counts.gpkg",
+    )["OUTPUT"]
+    return layers

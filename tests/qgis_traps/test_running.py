@@ -1,0 +1,114 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from qgis.core import QgsApplication, QgsProcessingFeedback
+
+from roadrisk.processing_algorithms.provider import TOOLS
+
+from harness import command_line, files_in, refusal, run, run_process
+from typical import released_options, typical_run
+
+every_tool = pytest.mark.parametrize("tool", [tool.tool_id for tool in TOOLS])
+
+WITHOUT_PACKAGES = """
+import sys
+sys.modules.update(dict.fromkeys(["numpy", "scipy", "shapely", "numba", "matplotlib", "pandas"]))
+from qgis.core import *
+application = QgsApplication([], False)
+import roadrisk
+plugin = roadrisk.classFactory(None)
+print(len(plugin.initProcessing().algorithms()))
+tool = application.processingRegistry().createAlgorithmById("roadrisk:exampledata")
+feedback = QgsProcessingFeedback()
+tool.run({"OUTPUT": "TEMPORARY_OUTPUT"}, QgsProcessingContext(), feedback)
+print(feedback.textLog())
+"""
+
+
+def algorithm(tool):
+    return QgsApplication.processingRegistry().algorithmById(f"roadrisk:{tool}")
+
+
+@every_tool
+def test_help_tags_and_icon(tool):
+    found = algorithm(tool)
+    assert "Example: " in found.shortHelpString() and len(found.tags()) > 2
+    assert Path(found.svgIconPath()).is_file()
+    assert all(parameter.help() for parameter in found.parameterDefinitions())
+
+
+@every_tool
+def test_json_results_hold_every_number_and_file(tool, town, tmp_path):
+    parameters = typical_run(tool, town, tmp_path)
+    results = run_process(tool, **parameters)
+    for output in algorithm(tool).outputDefinitions():
+        if output.type() == "outputNumber":
+            assert isinstance(results[output.name()], int | float), output.name()
+        elif output.name() in parameters:
+            assert Path(results[output.name()]).is_file()
+    assert not [
+        name for name in files_in(tmp_path) if name.startswith(".") or name.endswith("-wal")
+    ]
+
+
+@every_tool
+def test_runs_without_stdout_and_stderr(tool, town, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", None)
+    monkeypatch.setattr(sys, "stderr", None)
+    assert Path(run(tool, **typical_run(tool, town, tmp_path))["OUTPUT"]).is_file()
+
+
+@every_tool
+def test_a_cancel_in_any_step_is_an_error_and_leaves_nothing(tool, town, tmp_path):
+    class CancelsAtStep(QgsProcessingFeedback):
+        def __init__(self, step):
+            super().__init__()
+            self.step, self.seen = step, 0
+
+        def setProgressText(self, text):
+            self.seen += 1
+            if self.seen == self.step:
+                self.cancel()
+
+    parameters, counter = typical_run(tool, town, tmp_path), CancelsAtStep(0)
+    run(tool, feedback=counter, **parameters)
+    before = files_in(tmp_path)
+    assert counter.seen > 1
+    for step in range(1, counter.seen + 1):
+        assert "Cancelled" in refusal(tool, feedback=CancelsAtStep(step), **parameters)
+        assert files_in(tmp_path) == before
+
+
+def test_ctrl_c_stops_qgis_process(tmp_path):
+    command = command_line("exampledata", {"SEGMENTS": 200_000, "OUTPUT": tmp_path / "big.gpkg"})
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+        while process.poll() is None and not list(tmp_path.glob("*/big.gpkg")):
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        process.communicate()
+    assert process.returncode != 0 and not files_in(tmp_path)
+
+
+def test_tools_are_listed_without_their_packages_and_say_what_is_missing():
+    done = subprocess.run([sys.executable, "-c", WITHOUT_PACKAGES], capture_output=True, text=True)
+    assert done.stdout.startswith(f"{len(TOOLS)}\n"), done.stderr
+    assert "needs the Python package 'numpy'" in done.stdout
+
+
+@every_tool
+def test_saved_models_keep_the_meaning_of_their_options(tool):
+    definitions, released = algorithm(tool).parameterDefinitions(), released_options(tool)
+    options = {p.name(): p.options() for p in definitions if p.type() == "enum"}
+    assert {name: now[: len(released[name])] for name, now in options.items()} == released
+
+
+def test_compiled_code_is_cached_outside_the_plugin(tmp_path):
+    code = "import numpy, roadrisk.roadrisk_qgis.models.neighbours as n; n.PointTree(numpy.eye(2))"
+    environment = os.environ | {"ROADRISK_CACHE": str(tmp_path / "a b")}
+    subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+    assert list(tmp_path.glob("a b/numba/roadrisk.*/*/*.nbi"))

@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+
+from harness import read, run
+
+
+@pytest.mark.parametrize("segments", [20, 137, 3000])
+def test_exactly_that_many_roads_all_connected(tmp_path, segments):
+    path = run("exampledata", SEGMENTS=segments, OUTPUT=tmp_path / "region.gpkg")["OUTPUT"]
+    result = run("segmentroads", INPUT=f"{path}|layername=roads")
+    assert (result["SEGMENT_COUNT"], result["COMPONENT_COUNT"]) == (segments, 1)
+
+
+def test_the_seed_decides_the_region(tmp_path):
+    def crashes(seed):
+        path = run("exampledata", SEGMENTS=50, SEED=seed, OUTPUT=tmp_path / "region.gpkg")["OUTPUT"]
+        return read(f"{path}|layername=crashes")
+
+    first = crashes(1)
+    assert first.equals(crashes(1)) and not first.equals(crashes(2))
+
+
+def test_crashes_follow_the_stated_truth(town):
+    roads, crashes = read(town["roads"]).set_index("road_id"), read(town["crashes"])
+    truth = roads.true_ratio[crashes.road_id].to_numpy()
+    high = truth > np.median(truth)
+    for half in (high, ~high):
+        assert (crashes.surface[half] == "wintry").mean() == pytest.approx(
+            truth[half].mean(), abs=0.035
+        )
+    assert roads.true_mean.sum() == pytest.approx(len(crashes))
+    assert read(town["areas"]).true_mean.sum() == pytest.approx(len(crashes))
+    assert [day.month() for day in crashes.date] == crashes.month.tolist()

@@ -1,0 +1,5 @@
+OPTIONS = {}
+
+
+def parameters(town, folder):
+    return {"INPUT": town["roads"], "OUTPUT": folder / "out.gpkg", "GAPS": folder / "gaps.shp"}
