@@ -4,7 +4,7 @@ import html
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from qgis.core import (
@@ -39,6 +39,13 @@ Names = Mapping[str, str]
 
 class Symbology(Protocol):
     def renderer(self, kind: Qgis.GeometryType, names: Names) -> QgsFeatureRenderer: ...
+
+
+@runtime_checkable
+class Decorating(Protocol):
+    """A symbology that sets more than a renderer, such as time settings or further styles."""
+
+    def decorate(self, layer: QgsVectorLayer, names: Names) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -165,6 +172,8 @@ class VectorStyle:
             layer.setRenderer(self.symbology.renderer(layer.geometryType(), names))
             lines = (_tip_line(self.fields.field(name), names[name]) for name in self.tip_fields)
             layer.setMapTipTemplate("<br>".join(lines))
+        if isinstance(self.symbology, Decorating):
+            self.symbology.decorate(layer, names)
 
 
 @dataclass(frozen=True)
