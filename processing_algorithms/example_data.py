@@ -19,6 +19,8 @@ class ExampleData(Tool):
     keywords = "example, sample, demo, simulate, test data, tutorial"
     explanation = (
         "Simulates a region with roads, five years of crashes, weather stations and areas.",
+        "The layer readings holds the daily weather at up to 20 of the stations, "
+        "with gaps.",
         "Fields that begin with true_ hold the values behind the simulation, so you can see how "
         "close a tool comes. The region is invented; its place on the globe means nothing.",
     )
@@ -45,7 +47,7 @@ class ExampleData(Tool):
         yield p.file_output(
             "OUTPUT",
             "Example region",
-            "Gets the layers roads, crashes, stations and areas. Its other layers are kept.",
+            "Gets the layers roads, crashes, stations, readings and areas. Others are kept.",
             "GeoPackage (*.gpkg)",
         )
 

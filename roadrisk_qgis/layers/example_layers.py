@@ -19,6 +19,7 @@ _ALIASES = {
     "true_snow": "True snowfall (cm)",
     "true_temp": "True temperature (°C)",
 }
+_DAILY = _ALIASES | {"air_temp": "Temperature (°C)", "precip": "Precipitation (mm)"}
 _ROADS = (
     Category("motorway", "Motorway", INK, 1.0),
     Category("primary", "Primary road", "#555555", 0.5),
@@ -38,13 +39,14 @@ def example_layers(region: Region) -> dict[str, tuple[Features, Symbology]]:
         "areas": (_features(region.areas, kind.Polygon), Plain("#eeeae0")),
         "roads": (_features(region.roads, kind.LineString), Categorised("road_class", _ROADS)),
         "crashes": (_features(region.crashes, kind.Point), Categorised("surface", _SURFACES)),
+        "readings": (_features(region.readings, kind.Point, _DAILY), Plain("#009e73")),
         "stations": (_features(region.stations, kind.Point), Plain("#009e73", emphasis=1.0)),
     }
 
 
-def _features(table: Table, kind: Qgis.WkbType) -> Features:
+def _features(table: Table, kind: Qgis.WkbType, aliases: dict[str, str] = _ALIASES) -> Features:
     fields = [
-        NewField(name, _ALIASES.get(name, name.replace("_", " ").capitalize()), values)
+        NewField(name, aliases.get(name, name.replace("_", " ").capitalize()), values)
         for name, values in table.columns.items()
     ]
     return created(table.geometry, kind, QgsCoordinateReferenceSystem(f"EPSG:{EPSG}"), fields)

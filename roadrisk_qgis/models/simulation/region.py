@@ -16,6 +16,7 @@ YEARS = range(2019, 2024)
 CRASHES_PER_SEGMENT = 5.5
 _ORIGIN = np.array([500_000.0, 4_650_000.0])
 _OFF_ROAD_SHARE = 0.02
+_MOST_DAILY_STATIONS = 20
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Region:
     crashes: Table
     stations: Table
     areas: Table
+    readings: Table
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,9 @@ def simulate_region(segments: int, crashes: int | None = None, seed: int = 0) ->
     count = round(CRASHES_PER_SEGMENT * segments) if crashes is None else crashes
     roads = _roads(rng, network, climate, count)
     crash_table = _crashes(rng, network, roads, count)
-    return Region(roads, crash_table, _stations(rng, network, climate), _areas(rng, network, roads))
+    stations, areas = _stations(rng, network, climate), _areas(rng, network, roads)
+    readings = _readings(np.random.default_rng([seed, 1]), network, stations)
+    return Region(roads, crash_table, stations, areas, readings)
 
 
 def _on_map(network: Network, points: Floats) -> Floats:
@@ -144,6 +148,35 @@ def _stations(rng: np.random.Generator, network: Network, climate: _Climate) -> 
         "true_temp": temperature,
     }
     return Table(shapely.points(_on_map(network, places)), columns)
+
+
+def _readings(rng: np.random.Generator, network: Network, stations: Table) -> Table:
+    """Daily weather at some of the stations. The first two are often off."""
+    count = min(len(stations.geometry), _MOST_DAILY_STATIONS)
+    days = np.arange(f"{YEARS.start}", f"{YEARS.stop}", dtype="datetime64[D]")
+    places = shapely.get_coordinates(stations.geometry[:count])
+    apart = np.linalg.norm(places[:, None] - places, axis=2) / network.side
+    spread = np.linalg.cholesky(np.exp(-1.5 * apart) + 1e-9 * np.eye(count))
+    warmth, wetness = rng.standard_normal((2, len(days), count)) @ spread.T
+    spells = np.convolve(rng.normal(0, 2, len(days) + 4), np.full(5, 0.4), "valid")
+    season = 10 - 12 * np.cos((np.arange(len(days)) - 15) * 2 * np.pi / 365.25) + spells
+    temperature = season[:, None] + stations.columns["true_temp"][:count] + 0.8 * warmth
+    fronts = rng.normal(-0.6, 1.2, (len(days), 1))
+    precipitation = 5 * np.maximum(fronts + 0.6 * wetness, 0) ** 1.5
+
+    measured = (temperature + rng.normal(0, 0.2, temperature.shape)).round(1)
+    measured[rng.random(measured.shape) < 0.01] = np.nan
+    off = np.where(np.arange(count) < 2, 0.45, 0.03)
+    day, station = np.nonzero(rng.random(measured.shape) >= off)
+    columns = {
+        "station_id": stations.columns["station_id"][station],
+        "date": days[day],
+        "elevation": stations.columns["elevation"][station],
+        "air_temp": measured[day, station],
+        "precip": precipitation[day, station].round(1),
+        "true_temp": temperature[day, station],
+    }
+    return Table(stations.geometry[station], columns)
 
 
 def _areas(rng: np.random.Generator, network: Network, roads: Table) -> Table:

@@ -1,0 +1,69 @@
+"""Kriged weather as a styled copy of the targets, and as a raster."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from qgis.core import Qgis
+
+from ..models.dates import Period
+from ..models.grid import Grid
+from ..models.weather.interpolation import TargetWeather, Weather
+from ..models.weather.stations import Calendar, Stations
+from ..palette import SEQUENTIAL, Scale
+from .features import Features, NewField, created, extended, field_name, in_crs_of, unused_name
+from .reading import KEY, Layer
+from .styles import Graduated, RasterStyle, Symbology
+from .writing import Raster
+
+
+def weather_layer(
+    layer: Layer,
+    stations: Stations | None,
+    weathers: Sequence[Weather],
+    found: TargetWeather,
+    calendar: Calendar,
+) -> tuple[Features, Symbology]:
+    """The features of `layer` with their weather; or, if given, `stations` in its CRS."""
+    count, periods = found.values.shape[2:]
+    rows = np.repeat(np.arange(count), periods)
+    fields = [NewField("station", "Station", stations.names[rows])] if stations else []
+    if found.targets.periods is None and calendar.period is not Period.WHOLE:
+        days = np.bincount(calendar.period_of_day)
+        fields += [
+            NewField("period", "Period", np.tile(calendar.labels, count)),
+            NewField("start", "First day", np.tile(calendar.starts, count), in_tip=False),
+            NewField("days_read", "Days with readings", np.tile(days, count), in_tip=False),
+        ]
+    first = len(fields)
+    for weather, (value, error) in zip(weathers, found.values, strict=True):
+        title = weather.series.name
+        for suffix, alias, column in (("", title, value), ("_se", f"Error of {title} (SE)", error)):
+            name = unused_name(field_name(title) + suffix, [KEY, *(new.name for new in fields)])
+            fields.append(NewField(name, alias, column.ravel()))
+    symbology = Graduated.of(fields[first].name, fields[first].values, missing="Not predicted")
+    if stations:
+        points = in_crs_of(layer, found.targets.geometries)[rows]
+        return created(points, Qgis.WkbType.Point, layer.crs, fields), symbology
+    return extended(layer, fields, rows), symbology
+
+
+def weather_raster(
+    layer: Layer,
+    grid: Grid,
+    bands: NDArray[np.float32],
+    weathers: Sequence[Weather],
+    calendar: Calendar,
+) -> tuple[Raster, RasterStyle]:
+    periods = [f" {label}" if label else "" for label in calendar.labels]
+    names = [
+        f"{weather.series.name}{suffix}{period}"
+        for weather in weathers
+        for period in periods
+        for suffix in ("", "_se")
+    ]
+    known = bands[0][np.isfinite(bands[0])]
+    low, high = np.quantile(known, [0.005, 0.995]).tolist() if len(known) else (0.0, 1.0)
+    stops = np.linspace(low, max(high, low + 1e-6 * max(abs(low), 1)), len(SEQUENTIAL))
+    style = RasterStyle(Scale(stops.tolist(), SEQUENTIAL), "or less", f"or more ({names[0]})")
+    return Raster(grid, layer.frame, bands, names), style

@@ -1,0 +1,1 @@
+"""Kriging of weather stations onto roads, areas, crashes and rasters."""
