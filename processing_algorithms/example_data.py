@@ -19,8 +19,7 @@ class ExampleData(Tool):
     keywords = "example, sample, demo, simulate, test data, tutorial"
     explanation = (
         "Simulates a region with roads, five years of crashes, weather stations and areas.",
-        "The layer readings holds the daily weather at up to 20 of the stations, "
-        "with gaps.",
+        "The layer readings holds the daily weather at up to 20 of the stations, with gaps.",
         "Fields that begin with true_ hold the values behind the simulation, so you can see how "
         "close a tool comes. The region is invented; its place on the globe means nothing.",
     )

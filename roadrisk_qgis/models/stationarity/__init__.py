@@ -1,0 +1,1 @@
+"""Whether one trend and variogram will do for all regions."""

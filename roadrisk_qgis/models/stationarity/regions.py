@@ -1,0 +1,226 @@
+"""A model for each region beside the overall one, and the verdict on whether one will do."""
+
+from dataclasses import dataclass, replace
+from enum import Enum
+
+import numpy as np
+import shapely
+
+from ..arrays import Bools, Floats, Geometries, Ints, Labels, best_of_each
+from ..errors import InputError
+from ..kriging.observations import Observations
+from ..kriging.regression_kriging import (
+    Fitting,
+    KrigingFit,
+    KrigingSettings,
+    fit_regression_kriging,
+)
+from ..kriging.validation import LeaveOneOut, Measures
+from ..progress import SILENT, Progress, in_chunks
+from ..regression import SIGNIFICANCE
+from .homogeneity import Aspect, Homogeneity, compare_regions
+
+FEWEST_FEATURES, MAX_REGIONS = 30, 300
+LEAST_GAIN = 0.005
+"""Of log score per feature: as much as putting right standard errors that are off by 7%."""
+_VERY_LIKELY = 0.95
+
+
+class Verdict(Enum):
+    SAME = "overall model will do"
+    SLIGHT = "differs, but overall model will do"
+    DIFFERENT = "needs its own model"
+    UNTESTED = "too few features"
+
+
+@dataclass(frozen=True)
+class Regions:
+    names: list[str]
+    of_polygon: Ints
+    """-1 for a polygon without an id."""
+    of_feature: Ints
+    """-1 for a feature in no region."""
+    overlapping: int
+    """How many features lie within several regions. The smallest polygon takes them."""
+
+    @classmethod
+    def locate(
+        cls, polygons: Geometries, labels: Labels, points: Floats, progress: Progress = SILENT
+    ) -> "Regions":
+        """Polygons with one label are one region."""
+        names = sorted(set(labels) - {None}, key=lambda name: (name.isdigit() * len(name), name))
+        number = {name: index for index, name in enumerate(names)}
+        of_polygon = np.array([number.get(label, -1) for label in labels], dtype=np.int64)
+        shapes = np.where(of_polygon >= 0, polygons, np.array(None))
+        placed = np.flatnonzero(~np.isnan(points).any(axis=1))
+        tree = shapely.STRtree(shapely.points(points[placed]))
+        polygon, feature = np.hstack(
+            in_chunks(
+                lambda part: tree.query(shapes[part], "intersects") + np.array([[part.start], [0]]),
+                len(shapes),
+                16,
+                progress,
+            )
+        )
+        corners = shapely.bounds(shapes)[polygon].T
+        best = best_of_each(feature, shapely.area(shapes)[polygon], *corners)
+        of_feature = np.full(len(points), -1)
+        of_feature[placed[feature[best]]] = of_polygon[polygon[best]]
+        elsewhere = feature[of_polygon[polygon] != of_feature[placed[feature]]]
+        return cls(names, of_polygon, of_feature, len(np.unique(elsewhere)))
+
+
+@dataclass(frozen=True)
+class RegionResult:
+    name: str
+    features: int
+    verdict: Verdict = Verdict.UNTESTED
+    p_value: float = np.nan
+    differs_in: tuple[Aspect, ...] = ()
+    fit: KrigingFit | None = None
+    problem: str = ""
+    """Why the region has no model of its own."""
+    own: Measures | None = None
+    overall: Measures | None = None
+    gain: float = np.nan
+    """Of log score from the region's own model, less what fitting its variogram gains by chance."""
+    hotspots_own: float = np.nan
+    hotspots_overall: float = np.nan
+
+
+@dataclass(frozen=True)
+class Stationarity:
+    overall: KrigingFit
+    regions: Regions
+    results: list[RegionResult]
+    test: Homogeneity
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.test.p_value > SIGNIFICANCE:
+            return Verdict.SAME
+        if any(result.verdict is Verdict.DIFFERENT for result in self.results):
+            return Verdict.DIFFERENT
+        return Verdict.DIFFERENT if self.gain > LEAST_GAIN else Verdict.SLIGHT
+
+    @property
+    def gain(self) -> float:
+        """Per feature, if every region that has its own model used it."""
+        fitted = [result for result in self.results if result.fit]
+        total = sum(result.gain * result.features for result in fitted)
+        return total / sum(result.features for result in fitted) if fitted else np.nan
+
+    @property
+    def outside(self) -> int:
+        return int((self.regions.of_feature[self.overall.sample.rows] < 0).sum())
+
+
+def check_stationarity(
+    observations: Observations,
+    regions: Regions,
+    settings: KrigingSettings,
+    progress: Progress = SILENT,
+) -> Stationarity:
+    _testable(regions, np.flatnonzero(~np.isnan(observations.values)))
+    settings = replace(settings, fitting=Fitting.LIKELIHOOD)
+    overall = fit_regression_kriging(observations, settings, progress.part(0, 0.25))
+    test, tested = regional_test(overall, regions, progress.part(0.25, 0.45))
+    hot = overall.predict_features(progress.part(0.45, 0.5)).p_exceed > _VERY_LIKELY
+    left_out = overall.leave_one_out_by_row
+    # One family of variogram, so that the regions' nuggets, sills and ranges can be compared.
+    settings = replace(
+        settings,
+        model=overall.variogram.model,
+        threshold=overall.threshold,
+        equal_weights=observations.sample_sizes is None,
+    )
+    used = np.isin(np.arange(len(hot)), overall.sample.rows)
+    results, count = [], len(regions.names)
+    for index, name in enumerate(regions.names):
+        step = progress.part(0.5 + 0.5 * index / count, 0.5 + 0.5 * (index + 1) / count)
+        rows = np.flatnonzero(regions.of_feature == index)
+        theirs = LeaveOneOut(*(column[rows] for column in vars(left_out).values()))
+        result = RegionResult(name, int(used[rows].sum()), hotspots_overall=float(hot[rows].sum()))
+        if np.isfinite(theirs.predicted).any():
+            result = replace(result, overall=theirs.measures())
+        if tested[index]:
+            result = _with_own_model(result, _subset(observations, rows), theirs, settings, step)
+            result = _judged(result, test, int(tested[:index].sum()))
+        else:
+            result = replace(result, problem=f"It has fewer than {FEWEST_FEATURES} features.")
+        results.append(result)
+    return Stationarity(overall, regions, results, test)
+
+
+def regional_test(
+    overall: KrigingFit, regions: Regions, progress: Progress = SILENT
+) -> tuple[Homogeneity, Bools]:
+    """The test, and which regions are large enough to be in it."""
+    sample = overall.sample
+    tested = _testable(regions, sample.rows)
+    number = np.append(np.where(tested, np.cumsum(tested) - 1, -1), -1)
+    region = number[regions.of_feature[sample.rows]]
+    near_zero = sample.values.mean() < 3 * sample.values.std()
+    bounded = overall.observations.limits[0] == 0 and (sample.weighted or near_zero)
+    seed = overall.settings.seed
+    return compare_regions(sample, overall.variogram, region, bounded, seed, progress), tested
+
+
+def _testable(regions: Regions, rows: Ints) -> Bools:
+    sizes = np.bincount(regions.of_feature[rows] + 1, minlength=len(regions.names) + 1)[1:]
+    tested: Bools = sizes >= FEWEST_FEATURES
+    if tested.sum() < 2:
+        raise InputError(
+            f"The comparison needs at least 2 regions with {FEWEST_FEATURES} or more usable "
+            f"features each, and {tested.sum()} of {len(sizes):,} have that many. Use larger "
+            "regions, or join small ones by giving them one REGION_ID."
+        )
+    if tested.sum() > MAX_REGIONS:
+        raise InputError(
+            f"There are {tested.sum():,} regions to compare, and the limit is {MAX_REGIONS}. Join "
+            "them into larger ones by giving them one REGION_ID."
+        )
+    return tested
+
+
+def _subset(observations: Observations, rows: Ints) -> Observations:
+    sizes = observations.sample_sizes
+    return replace(
+        observations,
+        points=observations.points[rows],
+        values=observations.values[rows],
+        sample_sizes=None if sizes is None else sizes[rows],
+        covariates=tuple(replace(c, values=c.values[rows]) for c in observations.covariates),
+    )
+
+
+def _with_own_model(
+    result: RegionResult,
+    observations: Observations,
+    theirs: LeaveOneOut,
+    settings: KrigingSettings,
+    progress: Progress,
+) -> RegionResult:
+    try:
+        fit = fit_regression_kriging(observations, settings, progress.part(0, 0.9))
+    except InputError as error:
+        return replace(result, problem=str(error))
+    both = np.isfinite(fit.leave_one_out_by_row.predicted + theirs.predicted)
+    own, overall = (
+        LeaveOneOut(*(column[both] for column in vars(left_out).values())).measures()
+        for left_out in (fit.leave_one_out_by_row, theirs)
+    )
+    # Leave-one-out refits the trend but not the variogram: Akaike's penalty stands in for that.
+    gain = own.log_score - overall.log_score - (3 + fit.sample.weighted) / int(both.sum())
+    hot = float((fit.predict_features(progress.part(0.9, 1)).p_exceed > _VERY_LIKELY).sum())
+    return replace(result, fit=fit, own=own, overall=overall, gain=gain, hotspots_own=hot)
+
+
+def _judged(result: RegionResult, test: Homogeneity, index: int) -> RegionResult:
+    # A region stands out only if the regions differ at all.
+    p_values = {a: max(float(p[index]), test.p_value) for a, p in test.by_region.items()}
+    aspects = tuple(aspect for aspect, p in p_values.items() if p <= SIGNIFICANCE)
+    verdict = Verdict.SAME
+    if aspects:
+        verdict = Verdict.SLIGHT if result.gain <= LEAST_GAIN else Verdict.DIFFERENT
+    return replace(result, verdict=verdict, p_value=min(p_values.values()), differs_in=aspects)
