@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from osgeo import gdal
+from osgeo import gdal, ogr
 from qgis.core import QgsDataSourceUri, QgsMapLayer, QgsProviderRegistry, QgsVectorFileWriter
 
 from ..models.errors import InputError
@@ -141,5 +141,6 @@ def layer_names(path: Path) -> list[str] | None:
             dataset = gdal.OpenEx(str(path), gdal.OF_VECTOR | gdal.OF_RASTER)
     except RuntimeError:
         return None
-    names = [dataset.GetLayer(index).GetName() for index in range(dataset.GetLayerCount())]
+    with ogr.ExceptionMgr(useExceptions=True):
+        names = [dataset.GetLayer(index).GetName() for index in range(dataset.GetLayerCount())]
     return [name for name in names if name != "layer_styles"]

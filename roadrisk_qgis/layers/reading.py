@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,6 @@ import shapely
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
-    QgsExpression,
-    QgsExpressionContext,
     QgsFeature,
     QgsFeatureRequest,
     QgsGeometry,
@@ -25,10 +24,12 @@ from ..models.arrays import Floats, Geometries, Ints
 from ..models.errors import InputError
 from ..models.parsing import Column
 from ..models.progress import Progress, in_chunks
+from .expressions import Expression, field_index
 from .metric import MetricFrame, describe_crs
 
 KEY = "fid"
 """The field that a GeoPackage takes as its primary key."""
+_BATCH = 256
 _PLAIN_TYPES = {int, float, str, bool, type(None)}
 _PLAIN_WKB = {bytes([kind, 0, 0, 0]) for kind in range(1, 7)} | {b""}
 
@@ -88,47 +89,48 @@ def read_table(
     on_geometry: Callable[[Any], None] | None = None,
 ) -> Table:
     """Read `fields` and evaluate `expressions`. `on_geometry` gets each feature's WKB."""
-    schema = source.fields()
-    indexes = {name: _field_index(source, title, name) for name in fields}
-    scope = QgsExpressionContext(context.expressionContext())
-    if layer_scope := source.createExpressionContextScope():
-        scope.appendScope(layer_scope)
-    scope.setFields(schema)
+    indexes = {name: field_index(source, title, name) for name in fields}
     compiled = {
-        name: _compile(name, text, source, title, scope)
+        name: Expression(name, text, source, title, context)
         for name, text in (expressions or {}).items()
     }
-    key = next((i for i, name in enumerate(schema.names()) if name.lower() == KEY), None)
-    stored: dict[int, list[Any]] = {i: [] for i in (*indexes.values(), key) if i is not None}
-    results: dict[str, list[Any]] = {name: [] for name in compiled}
+    key = next((i for i, name in enumerate(source.fields().names()) if name.lower() == KEY), None)
+    compared = [i for e in compiled.values() if e.is_comparison for i in e.indexes]
+    wanted = (*indexes.values(), *compared, key)
+    stored: dict[int, list[Any]] = {index: [] for index in wanted if index is not None}
+    results: dict[str, list[Any]] = {n: [] for n, e in compiled.items() if not e.is_comparison}
 
     request = QgsFeatureRequest()
-    used = [expression.referencedAttributeIndexes(schema) for expression in compiled.values()]
-    request.setSubsetOfAttributes(sorted(set(stored).union(*used)))
-    if not on_geometry and not any(e.needsGeometry() for e in compiled.values()):
+    request.setSubsetOfAttributes(
+        sorted(set(stored).union(*(e.indexes for e in compiled.values())))
+    )
+    if not on_geometry and not any(e.needs_geometry for e in compiled.values()):
         request.setFlags(request.flags() | Qgis.FeatureRequestFlag.NoGeometry)
     ids = []
+    attributes = [(index, values.append) for index, values in stored.items()]
+    evaluations = [(compiled[name].on_feature, values.append) for name, values in results.items()]
     for feature in _iterate(source, request, progress):
         ids.append(feature.id())
         if on_geometry:
             on_geometry(feature.geometry().asWkb().data())
-        for index, values in stored.items():
-            values.append(feature[index])
-        if compiled:
-            scope.setFeature(feature)
-        for name, expression in compiled.items():
-            results[name].append(expression.evaluate(scope))
-            if expression.hasEvalError():
-                problem = expression.evalErrorString()
-                raise InputError(f"{name} failed on feature {feature.id()} of {title}: {problem}")
+        for index, keep in attributes:
+            keep(feature[index])
+        for evaluate, keep in evaluations:
+            keep(evaluate(feature))
     if not ids:
         raise InputError(
             f"{title} is empty: it has no features, or none is selected or in its filter."
         )
 
+    stored = {index: _plain_values(values) for index, values in stored.items()}
+    for name, expression in compiled.items():
+        if expression.is_comparison:
+            results[name] = expression.on_columns(ids, [stored[i] for i in expression.indexes])
+
     def column(label: str, values: list[Any]) -> Column:
-        plain = values if set(map(type, values)) <= _PLAIN_TYPES else list(map(_plain, values))
-        return Column(f"{label} of {title}", plain, lambda row: f"feature {ids[row]}")
+        return Column(
+            f"{label} of {title}", _plain_values(values), lambda row: f"feature {ids[row]}"
+        )
 
     keys = [] if key is None else stored[key]
     return Table(
@@ -188,41 +190,19 @@ def _iterate(
 ) -> Iterator[QgsFeature]:
     total = max(source.featureCount(), 1)
     unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
-    features = source.getFeatures(request, unchecked)
+    features, done = source.getFeatures(request, unchecked), 0
     try:
-        for done, feature in enumerate(features):
-            if not done % 1024:
-                progress(min(done / total, 1.0))
+        for feature in features:
+            progress(min(done / total, 1.0))
             yield feature
+            yield from islice(features, _BATCH - 1)
+            done += _BATCH
     finally:
         features.close()
 
 
-def _field_index(source: QgsProcessingFeatureSource, title: str, name: str) -> int:
-    index: int = source.fields().lookupField(name)
-    if index < 0:
-        known = ", ".join(source.fields().names()) or "none"
-        raise InputError(f"{title} has no field '{name}'. Its fields are: {known}.")
-    return index
-
-
-def _compile(
-    name: str,
-    text: str,
-    source: QgsProcessingFeatureSource,
-    title: str,
-    scope: QgsExpressionContext,
-) -> QgsExpression:
-    expression = QgsExpression(text)
-    if expression.hasParserError():
-        raise InputError(f"{name} is not a valid expression: {expression.parserErrorString()}")
-    for field in expression.referencedColumns() - {QgsFeatureRequest.ALL_ATTRIBUTES}:
-        try:
-            _field_index(source, title, field)
-        except InputError as error:
-            raise InputError(f"In {name}: {error} Text goes in single quotes.") from None
-    expression.prepare(scope)
-    return expression
+def _plain_values(values: list[Any]) -> list[Any]:
+    return values if set(map(type, values)) <= _PLAIN_TYPES else list(map(_plain, values))
 
 
 def _plain(value: Any) -> Any:

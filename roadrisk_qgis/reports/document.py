@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
+FIGURE_PIXELS = 800
+"""How wide a figure is shown."""
+
 
 @dataclass(frozen=True)
 class Table:

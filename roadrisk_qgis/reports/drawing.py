@@ -17,7 +17,6 @@ from ..models.progress import Progress
 from ..palette import CATEGORIES, INK
 from .document import Figure
 
-WIDTH_PIXELS = 800
 _WIDTH_INCHES, _DPI = 8, 125
 _STYLE: dict[Any, Any] = {
     "font.family": "DejaVu Sans",

@@ -14,7 +14,7 @@ from qgis.core import Qgis
 
 from ..about import RESOURCES, version
 from ..models.progress import Progress
-from .document import Figure, Report, Table
+from .document import FIGURE_PIXELS, Figure, Report, Table
 
 SUMMARY_FORMAT = 1
 
@@ -22,7 +22,7 @@ SUMMARY_FORMAT = 1
 def to_html(report: Report, parameters: Mapping[str, str], progress: Progress) -> str:
     import jinja2
 
-    from .drawing import WIDTH_PIXELS, draw_all
+    from .drawing import draw_all
 
     blocks = [block for section in report.sections for block in section.blocks]
     figures = [block for block in blocks if isinstance(block, Figure)]
@@ -37,7 +37,7 @@ def to_html(report: Report, parameters: Mapping[str, str], progress: Progress) -
     return templates.get_template("report.html").render(
         report=report,
         image_of=lambda block: images.get(id(block)),
-        image_width=WIDTH_PIXELS,
+        image_width=FIGURE_PIXELS,
         parameters=Table(["Parameter", "Value"], list(parameters.items()), text_columns=2),
         versions=_versions(report),
     )
