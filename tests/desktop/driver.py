@@ -70,10 +70,21 @@ def _main():
         outcome = {"seen": scenario(**json.loads(os.environ["SCENARIO_INPUTS"]))}
     except BaseException:
         outcome = {"error": traceback.format_exc()}
+    _finish(outcome)
+
+
+def _fail_on_a_question():
+    if question := QApplication.activeModalWidget():
+        _finish({"error": f"The desktop waits for an answer: {question.windowTitle()}"})
+    QTimer.singleShot(5000, _fail_on_a_question)
+
+
+def _finish(outcome):
     (FOLDER / "outcome.json").write_text(json.dumps(outcome))
     os._exit(0)  # A normal exit would ask whether to save the project.
 
 
 def start():
     faulthandler.enable()
+    QTimer.singleShot(5000, _fail_on_a_question)
     QTimer.singleShot(0, _main)
