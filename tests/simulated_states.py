@@ -1,4 +1,10 @@
-"""States with a known truth, in square regions, for the tests and the calibration of stationarity."""
+"""States with a known truth, in square regions.
+
+As a script it prints how often the test of stationarity raises an alarm:
+python tests/simulated_states.py FEATURES REGIONS_ACROSS RUNS [KIND...]
+"""
+
+import sys
 
 import numpy as np
 import shapely
@@ -59,3 +65,10 @@ def regions_of(observations, across=2):
 def homogeneity(observations, across=2):
     fit = fit_regression_kriging(observations, KrigingSettings(fitting=Fitting.LIKELIHOOD))
     return regional_test(fit, regions_of(observations, across))[0]
+
+
+if __name__ == "__main__":
+    count, across, runs = map(int, sys.argv[1:4])
+    for kind in sys.argv[4:] or UNIFORM + DIFFERENT:
+        tests = [homogeneity(state(kind, seed, count), across) for seed in range(runs)]
+        print(f"{kind}: {sum(test.p_value <= 0.05 for test in tests)} of {runs}", flush=True)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..models.design import describe_left_out
-from ..models.kriging.regression_kriging import KrigingFit
+from ..models.kriging.regression_kriging import KrigingFit, Signal
 from ..models.kriging.validation import Measures
 from ..models.kriging.variogram import EmpiricalVariogram, empirical_variogram
 from ..models.progress import Progress
@@ -95,6 +95,8 @@ def _finding(found: Stationarity) -> list[str]:
             f"No spatial pattern was found in {name} overall, so the comparison is mostly one of "
             "noise and trend, and the ranges mean little."
         )
+    elif found.overall.signal is Signal.WEAK:
+        lines.append(f"The spatial pattern in {name} is weak, so regional variograms are unsure.")
     if small := len(found.results) - len(tested):
         lines.append(f"Regions with too few features to be tested: {small:,}.")
     if found.outside:

@@ -31,3 +31,12 @@ def test_crashes_follow_the_stated_truth(town):
     assert roads.true_mean.sum() == pytest.approx(len(crashes))
     assert read(town["areas"]).true_mean.sum() == pytest.approx(len(crashes))
     assert [day.month() for day in crashes.date] == crashes.month.tolist()
+
+
+def test_readings_are_daily_with_gaps_and_two_poor_stations(town):
+    readings = read(town["stations"].replace("=stations", "=readings"))
+    present = readings.groupby("station_id").air_temp.count() / 1826
+    assert present.index[present < 0.7].tolist() == ["S001", "S002"] and present.max() < 1
+    assert set(readings.station_id) <= set(read(town["stations"]).station_id)
+    assert (readings.air_temp - readings.true_temp).std() == pytest.approx(0.2, abs=0.01)
+    assert readings.precip.min() == 0 and 0.2 < (readings.precip > 0).mean() < 0.5
