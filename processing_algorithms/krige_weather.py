@@ -132,7 +132,7 @@ class KrigeWeather(Tool):
         yield p.raster_output(
             "RASTER",
             "Weather raster",
-            "For each value and period, a band with the prediction and one with its standard error.",
+            "For each value and period, a band of predictions and one of standard errors.",
             optional=True,
         )
         yield from p.report_outputs()

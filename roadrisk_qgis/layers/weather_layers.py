@@ -41,7 +41,8 @@ def weather_layer(
         for suffix, alias, column in (("", title, value), ("_se", f"Error of {title} (SE)", error)):
             name = unused_name(field_name(title) + suffix, [KEY, *(new.name for new in fields)])
             fields.append(NewField(name, alias, column.ravel()))
-    symbology = Graduated.of(fields[first].name, fields[first].values, missing="Not predicted")
+    shown = fields[first]
+    symbology = Graduated.of(shown.name, shown.values, f"({shown.alias})", "Not predicted")
     if stations:
         points = in_crs_of(layer, found.targets.geometries)[rows]
         return created(points, Qgis.WkbType.Point, layer.crs, fields), symbology

@@ -140,9 +140,10 @@ class Period(Enum):
         """The number of days in each date's period, and 0 for a missing date."""
         known = ~np.isnat(days)
         if self is Period.WHOLE:
-            return known * (np.ptp(days[known].astype(np.int64)) + 1 if known.any() else 0)
+            span = int(np.ptp(days[known].astype(np.int64))) + 1 if known.any() else 0
+            return np.where(known, span, 0)
         if self is Period.WEEK:
-            return known * np.int64(7)
+            return np.where(known, 7, 0)
         following = (days.astype(_UNITS[self]) + 1).astype("M8[D]")
         return np.where(known, (following - self.starts(days)).astype(np.int64), 0)
 

@@ -69,7 +69,7 @@ def test_example_readings_through_qgis_process(town, tmp_path):
         assert list(variable["dropped"]) == ["S001", "S002"]
     found = read(files["OUTPUT"])
     unseen = found[found.station_id.isin(["S001", "S002"])]
-    assert 0.9 < np.mean(np.abs(unseen.air_temp - unseen.true_temp) < 1.96 * unseen.air_temp_se)
+    assert np.mean(np.abs(unseen.air_temp - unseen.true_temp) < 1.96 * unseen.air_temp_se) > 0.9
     assert np.abs(unseen.air_temp - unseen.true_temp).mean() < 0.6
     assert found.precip.min() == 0 and (found.precip_se >= 0).all()
 
@@ -132,7 +132,9 @@ def test_elevation_from_a_terrain_model_reaches_features_and_cells(tmp_path):
     boxes = [
         shapely.box(*(ORIGIN + low), *(ORIGIN + low + 1000)) for low in np.array([[2000, 2000]])
     ]
-    targets = memory_layer("Polygon", [*boxes, shapely.Point(ORIGIN + (250, 9750)).buffer(99)])
+    targets = memory_layer(
+        "Polygon", [*boxes, shapely.Point(np.add(ORIGIN, (250, 9750))).buffer(99)]
+    )
     result = run(
         "krigeweather",
         STATIONS=stations,

@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 import shapely
+from simulated_states import SIDE, homogeneity, squares, state
 
 from harness import ORIGIN, memory_layer, points, read, refusal, run, run_process
-from simulated_states import SIDE, homogeneity, squares, state
 
 NAMES = ["<i>south-west", "north-west", "south-east", "north-east"]
 

@@ -101,7 +101,8 @@ def compare_regions(
     likeness = [sample.inverse_sizes[rows], base.variance]
     if bounded:
         likeness.insert(1, sample.values[rows] - z * deviation)
-    strata = _strata(likeness)
+    # In the sample's order, so that the shuffles do not depend on how the regions are numbered.
+    strata = [stratum[np.argsort(rows[stratum])] for stratum in _strata(likeness)]
     squares = _centred(z**2, strata)
     z = _centred(z, strata)
     # Or a noisy region would seem to have another trend, too.
