@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.spatial.distance import pdist
 
+from ..models.arrays import Floats
 from ..models.grid import Grid
-from ..models.weather.blocks import Blocks
 from ..models.weather.interpolation import Weather
 from ..palette import BLUE, INK, SEQUENTIAL
 from .document import Figure
@@ -18,7 +18,7 @@ _CELLS_ACROSS, _LAGS = 90, 12
 _MOST_DOTS, _MOST_PAIRS = 3000, 3_000_000
 
 
-def weather_figure(weather: Weather, dropped: Any) -> Figure:
+def weather_figure(weather: Weather, dropped: Floats) -> Figure:
     """`dropped` holds the places of the stations that were left out."""
 
     def draw(canvas: "Canvas") -> None:
@@ -37,7 +37,7 @@ def weather_figure(weather: Weather, dropped: Any) -> Figure:
     return Figure(caption, draw, 4.6)
 
 
-def _map(canvas: "Canvas", axes: Any, weather: Weather, dropped: Any) -> None:
+def _map(canvas: "Canvas", axes: Any, weather: Weather, dropped: Floats) -> None:
     from matplotlib.colors import LinearSegmentedColormap
 
     system, points = weather.ordinary.system, weather.series.points
@@ -45,9 +45,8 @@ def _map(canvas: "Canvas", axes: Any, weather: Weather, dropped: Any) -> None:
     side = float(np.ptp(places, axis=0).max())
     (west, south), (east, north) = places.min(axis=0) - side / 25, places.max(axis=0) + side / 25
     grid = Grid.covering((west, south, east, north), side / _CELLS_ACROSS)
-    centres = Blocks.of_points(grid.centres(slice(0, grid.size)))
     means = (system.filled + system.periods.levels[:, None]).mean(axis=0)
-    surface = system.weights(centres, np.ones((grid.size, 1)))[0] @ means
+    surface = system.surface(means, grid.centres(slice(0, grid.size)))
     ramp = LinearSegmentedColormap.from_list("weather", SEQUENTIAL)
     colours = {"cmap": ramp, "vmin": means.min(), "vmax": means.max()}
     west, south, east, north = grid.bounds

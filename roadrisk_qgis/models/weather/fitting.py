@@ -23,7 +23,7 @@ _MOST_PERIODS, _MOST_READINGS, _MOST_IN_A_TILE = 24, 4000, 250
 _NUGGET_SHARES = (0.003, 0.03, 0.15, 0.5, 0.9)
 _LEAST_NUGGET = 1e-4
 """Keeps coincident stations, and the Gaussian model, solvable."""
-_RANGES = 6
+_RANGES, _MOST_TO_BIN = 6, 800
 _PLAUSIBLE, _PEAK_DISCOUNT = 1.0, 2.0
 _GAUSSIAN_HANDICAP = 2.0
 """The smooth model claims the narrowest intervals, so it must win by this much log likelihood."""
@@ -121,7 +121,7 @@ class _Search:
         patterns = np.nan_to_num(table - np.nanmean(table, axis=1, keepdims=True))
         self._weight = count / float(np.square(np.corrcoef(patterns)).sum())
         widest = table[np.argmax(np.nanvar(table, axis=1))]
-        known = ~np.isnan(widest)
+        known = np.flatnonzero(~np.isnan(widest))[:: len(points) // _MOST_TO_BIN + 1]
         self._example = points[known], least_squares(trend[known], widest[known]).residuals
 
     def _systems(self, shape: Variogram) -> list[System]:

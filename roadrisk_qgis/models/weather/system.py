@@ -116,6 +116,11 @@ class System:
         weights += trend @ self._m.T
         return weights, variance.clip(min=0)
 
+    def surface(self, values: Floats, points: Floats) -> Floats:
+        """A value per station kriged at `points`, where only the trend's constant is used."""
+        covariance = self.shape.covariance(cdist(points, self.points))
+        return np.asarray(covariance @ (self._q @ values) + values @ self._m[:, 0])
+
     def predict(self, weights: Floats, variance: Floats, period: int) -> tuple[Floats, Floats]:
         """The value and its variance in one of `periods`."""
         if len(gaps := self.periods.gaps[period]):
