@@ -1,0 +1,1 @@
+"""Latent Gaussian models with sparse precision matrices. Start reading at `model.py`."""
