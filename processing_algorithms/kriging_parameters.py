@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ..roadrisk_qgis.layers.reading import Layer, Table
     from ..roadrisk_qgis.models.design import Covariate
     from ..roadrisk_qgis.models.kriging.observations import Observations
+    from ..roadrisk_qgis.models.kriging.regression_kriging import KrigingSettings
     from ..roadrisk_qgis.models.kriging.validation import LeaveOneOut
     from ..roadrisk_qgis.models.progress import Progress
     from .job import Job
@@ -81,6 +82,30 @@ def advanced_parameters() -> Sequence[p.Parameter]:
     )
 
 
+def trend_parameter() -> p.Parameter:
+    return p.choice(
+        "TREND",
+        "Trend",
+        "Generalised least squares allows for sample sizes and spatial correlation, and "
+        "carries its own uncertainty. Ordinary least squares is the published method.",
+        ["Generalised least squares", "Ordinary least squares"],
+    )
+
+
+def read_settings(job: "Job") -> "KrigingSettings":
+    """From the main and the advanced parameters."""
+    from ..roadrisk_qgis.models.kriging.regression_kriging import KrigingSettings
+    from ..roadrisk_qgis.models.kriging.variogram import Model
+
+    return KrigingSettings(
+        select=job.choice("SELECTION", [True, False]),
+        model=job.choice("VARIOGRAM", [None, *Model]),
+        threshold=job.optional_number("THRESHOLD"),
+        equal_weights=job.flag("EQUAL_WEIGHTS"),
+        seed=job.integer("SEED"),
+    )
+
+
 def measure_outputs() -> Iterator[Definition]:
     for name, label in _MEASURES.items():
         yield p.number_output(name, f"{label} (leave-one-out)")
@@ -113,12 +138,14 @@ def read_covariates(job: "Job", table: "Table") -> list["Covariate"]:
     return covariates
 
 
-def read_observations(job: "Job", progress: "Progress") -> tuple["Layer", "Observations"]:
+def read_observations(
+    job: "Job", progress: "Progress", more_fields: Sequence[str] = ()
+) -> tuple["Layer", "Observations"]:
     from ..roadrisk_qgis.models.kriging.observations import Observations
     from ..roadrisk_qgis.models.places import midpoints
 
     value, size = job.text("VALUE"), job.text("SAMPLE_SIZE")
-    layer = job.read("INPUT", progress, [value, size, *covariate_fields(job)])
+    layer = job.read("INPUT", progress, [value, size, *covariate_fields(job), *more_fields])
     observations = Observations(
         name=value,
         points=midpoints(layer.geometry),

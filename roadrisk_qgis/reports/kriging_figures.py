@@ -28,9 +28,12 @@ if TYPE_CHECKING:
 
 _MOST_DOTS = 3000
 _MOST_PIXELS = 1000
+_GROUND = "#b4b8bc"
 
 
-def surface_figure(surface: Surface, name: str, threshold: float) -> Figure:
+def surface_figure(surface: Surface, name: str, threshold: float, roads: bool = False) -> Figure:
+    """Thin pale `roads` would vanish on white, so they get a grey ground."""
+    blank = _GROUND if roads else "#ffffff"
     grid = surface.grid
     step = max(1, max(grid.rows, grid.columns) // _MOST_PIXELS)
     value, error, probability = surface.bands[:, ::step, ::step]
@@ -61,21 +64,25 @@ def surface_figure(surface: Surface, name: str, threshold: float) -> Figure:
         errors = Scale(np.linspace(low, high + 1e-12, len(UNCERTAINTY)).tolist(), UNCERTAINTY)
         chances = Scale(PROBABILITY_EDGES, PROBABILITY)
         top = (0.1, small + margin + 0.6, 7.8, large)
-        main = panel(top, f"Predicted {name}", value, _blended(around), around)
+        main = panel(top, f"Predicted {name}", value, _blended(around, blank), around)
         _scale_bar(main, value.shape, grid.cell_size * step)
         title = f"Probability above {number(threshold)}"
-        panel((0.1, 0.55, 3.8, small), title, probability, _classed(chances), chances)
-        panel((4.1, 0.55, 3.8, small), "Standard error", error, _blended(errors), errors)
+        panel((0.1, 0.55, 3.8, small), title, probability, _classed(chances, blank), chances)
+        panel((4.1, 0.55, 3.8, small), "Standard error", error, _blended(errors, blank), errors)
 
     caption = (
-        "Red is above the threshold and blue below it. Trust a red area of the large map only "
-        "where the probability map is red too. White cells have no value."
+        "Red is above the threshold and blue below it. Trust red on the large map only where the "
+        f"probability map is red too. {'Grey' if roads else 'White'} cells have no value."
     )
     return Figure(caption, draw, height)
 
 
 def variogram_figure(
-    empirical: EmpiricalVariogram, models: Mapping[str, Variogram], chosen: str, weighted: bool
+    empirical: EmpiricalVariogram,
+    models: Mapping[str, Variogram],
+    chosen: str,
+    weighted: bool,
+    apart: str = "Distance",
 ) -> Figure:
     def draw(canvas: "Canvas") -> None:
         axes = canvas.subplots()
@@ -89,7 +96,7 @@ def variogram_figure(
         axes.scatter(
             empirical.distances / 1000, empirical.semivariances, sizes, INK, label="data", zorder=3
         )
-        axes.set(xlabel="Distance (km)", ylabel="Semivariance", xlim=(0, lags[-1] / 1000))
+        axes.set(xlabel=f"{apart} (km)", ylabel="Semivariance", xlim=(0, lags[-1] / 1000))
         axes.set_ylim(bottom=empirical.semivariances.min(initial=0) * 1.1)
         axes.legend(loc="lower right", ncols=2)
         canvas.subplots_adjust(left=0.12)
@@ -137,18 +144,18 @@ def _table(colours: Any) -> Any:
     return np.array([list(bytes.fromhex(colour[1:])) for colour in colours])
 
 
-def _blended(scale: Scale) -> Any:
-    """Values to RGB, white for NaN. Much faster than letting matplotlib resample floats."""
+def _blended(scale: Scale, blank: str) -> Any:
+    """Values to RGB, `blank` for NaN. Much faster than letting matplotlib resample floats."""
     stops = np.linspace(0, 254, len(scale.values))
     table = np.column_stack([np.interp(range(255), stops, c) for c in _table(scale.colours).T])
-    table = np.vstack([table, [255, 255, 255]]).astype(np.uint8)
+    table = np.vstack([table, _table([blank])]).astype(np.uint8)
     return lambda band: table[
         np.nan_to_num(np.interp(band, scale.values, stops), nan=255).astype(int)
     ]
 
 
-def _classed(scale: Scale) -> Any:
-    table = _table([*scale.colours, "#ffffff"]).astype(np.uint8)
+def _classed(scale: Scale, blank: str) -> Any:
+    table = _table([*scale.colours, blank]).astype(np.uint8)
     return lambda band: table[np.where(np.isnan(band), -1, np.digitize(band, scale.values[1:-1]))]
 
 

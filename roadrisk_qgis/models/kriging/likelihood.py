@@ -31,6 +31,21 @@ class Evaluation:
     """Independent steps of one standard error, in the logarithms of the fitted parameters."""
 
 
+def log_prior(variogram: Variogram, sample: Sample) -> float:
+    """Worth about one observation, and there for when the data say little.
+
+    A field fitted at exactly zero would claim certainty, and one with a range below the
+    spacing is noise that would be mapped as hotspots.
+    """
+    if not variogram.partial_sill:
+        return 0.0
+    noise = float(variogram.noise(np.array([sample.typical_inverse_size]))[0])
+    share = variogram.partial_sill / (variogram.partial_sill + noise)
+    too_short = 4 * sample.spacing / variogram.range
+    too_long = variogram.range / sample.diagonal
+    return float(0.5 * np.log(share * (1 - share)) - too_short - too_long)
+
+
 class Likelihood:
     """The likelihood of `values` about a linear trend in `matrix`."""
 
@@ -40,8 +55,6 @@ class Likelihood:
         ordinary = least_squares(matrix, values)
         self._columns = np.column_stack([ordinary.residuals, matrix])
         self._variance = ordinary.error_variance
-        self._spacing = float(np.median(sample.spacings))
-        self._typical_inverse_size = np.array([sample.inverse_sizes.mean()])
 
     def evaluate(self, variogram: Variogram) -> Evaluation:
         found = self._terms.innovations(variogram, self._columns, self._progress)
@@ -53,7 +66,7 @@ class Likelihood:
             - np.square(fit.residuals).sum()
         )
         errors = fit.residuals * np.sqrt(found.variance)
-        score = log_likelihood + self._log_prior(variogram)
+        score = log_likelihood + log_prior(variogram, self._sample)
         return Evaluation(variogram, log_likelihood, score, errors, found.variance)
 
     def fit(self, model: Model, fixed: FixedParameters, start: Variogram | None) -> Evaluation:
@@ -73,29 +86,15 @@ class Likelihood:
         return self.fit(Model.SPHERICAL, FixedParameters(partial_sill=0.0, range=1.0), None)
 
     def _guesses(self, model: Model) -> list[Variogram]:
-        guesses = []
+        sample, guesses = self._sample, []
         for field_share in (0.05, 0.5):
             noise = (1 - field_share) * self._variance
-            sampling = 0.8 * noise / self._typical_inverse_size[0] if self._sample.weighted else 0.0
-            nugget = 0.2 * noise if self._sample.weighted else noise
-            for reach in np.geomspace(5 * self._spacing, self._sample.diagonal / 2, 3):
+            sampling = 0.8 * noise / sample.typical_inverse_size if sample.weighted else 0.0
+            nugget = 0.2 * noise if sample.weighted else noise
+            for reach in np.geomspace(5 * sample.spacing, sample.diagonal / 2, 3):
                 sill = field_share * self._variance
                 guesses.append(Variogram(model, nugget, sill, float(reach), float(sampling)))
         return guesses
-
-    def _log_prior(self, variogram: Variogram) -> float:
-        """Worth about one observation, and there for when the data say little.
-
-        A field fitted at exactly zero would claim certainty, and one with a range below the
-        spacing is noise that would be mapped as hotspots.
-        """
-        if not variogram.partial_sill:
-            return 0.0
-        noise = float(variogram.noise(self._typical_inverse_size)[0])
-        share = variogram.partial_sill / (variogram.partial_sill + noise)
-        too_short = 4 * self._spacing / variogram.range
-        too_long = variogram.range / self._sample.diagonal
-        return float(0.5 * np.log(share * (1 - share)) - too_short - too_long)
 
     def _climb(self, current: Evaluation, free: list[str]) -> Evaluation:
         """Fisher scoring in the parameters' logarithms: a quarter of a general optimiser's work.

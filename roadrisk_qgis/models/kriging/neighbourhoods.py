@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import linalg
 
 from ..arrays import Floats, Ints
@@ -18,6 +19,9 @@ MAX_NEIGHBOURS = 256
 MAX_POINTS_FOR_ALL = 5000
 _PREDECESSORS = 24
 _CHUNK = 16384
+
+Targets = NDArray[Any]
+"""Places as a neighbourhood names them: coordinates, or rows of a road layer."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Neighbourhood(Protocol):
     ) -> Innovations: ...
 
     def krige(
-        self, variogram: Variogram, columns: Floats, targets: Floats
+        self, variogram: Variogram, columns: Floats, targets: Targets
     ) -> tuple[Floats, Floats]:
         """The kriged columns and the field's variance. Safe to call from several threads."""
 

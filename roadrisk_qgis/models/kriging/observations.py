@@ -10,6 +10,7 @@ from ..arrays import Bools, Floats, Ints
 from ..design import Covariate, Design, describe_left_out, usable_rows
 from ..errors import InputError
 from ..neighbours import PointTree
+from ..regression import Coefficient, coefficient_table, least_squares, quadratic_form
 
 _SHARE_AT_LIMITS = 0.1
 """With this part of the values exactly 0 or 1, they are shares of small counts."""
@@ -134,6 +135,24 @@ class Sample:
         targets = places[tree.order]
         offsets = places[tree.nearest(targets, 2)] - targets[:, None]
         return np.asarray(np.linalg.norm(offsets, axis=2).max(axis=1))
+
+    @cached_property
+    def spacing(self) -> float:
+        return float(np.median(self.spacings))
+
+    @cached_property
+    def typical_inverse_size(self) -> float:
+        return float(self.inverse_sizes.mean())
+
+    @cached_property
+    def alone_in_class(self) -> Bools:
+        """The rows of which the others say nothing, because each has a coefficient to itself."""
+        inverse = least_squares(self.matrix, self.values).unscaled_covariance
+        return quadratic_form(self.matrix, inverse) > 1 - 1e-6
+
+    def coefficient_table(self, coefficients: Floats, covariance: Floats) -> list[Coefficient]:
+        rows, columns = self.matrix.shape
+        return coefficient_table(self.design, coefficients, covariance, rows - columns)
 
     @property
     def weighted(self) -> bool:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints, scatter
 from ..progress import Progress, in_chunks
 from ..regression import least_squares, quadratic_form
-from .neighbourhoods import Neighbourhood
+from .neighbourhoods import Neighbourhood, Targets
 from .observations import Sample
 from .validation import LeaveOneOut
 from .variogram import Variogram
@@ -22,6 +22,22 @@ class Prediction:
     value: Floats
     standard_error: Floats
     p_exceed: Floats
+
+    @classmethod
+    def of_normal(
+        cls,
+        trend: Floats,
+        value: Floats,
+        variance: Floats,
+        threshold: float,
+        limits: tuple[float, float],
+    ) -> "Prediction":
+        error = np.sqrt(variance)
+        p_exceed = special.ndtr((value - threshold) / np.maximum(error, 1e-300))
+        return cls(trend.clip(*limits), value.clip(*limits), error, p_exceed)
+
+    def scattered(self, rows: Ints, size: int) -> "Prediction":
+        return Prediction(*(scatter(column, rows, size) for column in vars(self).values()))
 
 
 class Predictor:
@@ -58,7 +74,7 @@ class Predictor:
 
     def predict(
         self,
-        targets: Floats,
+        targets: Targets,
         matrix: Floats,
         threshold: float,
         limits: tuple[float, float],
@@ -79,10 +95,9 @@ class Predictor:
                 + _times(unexplained, self._correction.coefficients)
             )
             variance += quadratic_form(unexplained, self._correction.unscaled_covariance)
-            error = np.sqrt(variance + allowance)
-            p_exceed = special.ndtr((value - threshold) / np.maximum(error, 1e-300))
             trend = _times(rows, self.coefficients)
-            return np.array([trend.clip(*limits), value.clip(*limits), error, p_exceed])
+            found = Prediction.of_normal(trend, value, variance + allowance, threshold, limits)
+            return np.array(list(vars(found).values()))
 
         parts = in_chunks(predict_part, len(targets), self._neighbourhood.chunk, progress)
         return Prediction(*np.hstack(parts))
@@ -94,8 +109,7 @@ class Predictor:
         errors = found.columns[:, 0] - unexplained @ self._correction.coefficients
         leverage = quadratic_form(unexplained, self._correction.unscaled_covariance)
         remaining = np.maximum(1 - leverage / found.variance, 1e-3)
-        alone_in_class = quadratic_form(self.sample.matrix, self._ordinary.unscaled_covariance)
-        remaining[alone_in_class > 1 - 1e-6] = np.nan
+        remaining[self.sample.alone_in_class] = np.nan
         predicted = (self.sample.values - errors / remaining).clip(*limits)
         return LeaveOneOut(self.sample.values, predicted, np.sqrt(found.variance / remaining))
 

@@ -8,7 +8,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from ..arrays import Floats, scatter
+from ..arrays import Floats, Ints
 from ..design import Term
 from ..errors import InputError
 from ..neighbours import PointTree
@@ -18,7 +18,6 @@ from ..regression import (
     MAX_VIF,
     Coefficient,
     Dropped,
-    coefficient_table,
     drop_collinear,
     eliminate_backward,
     least_squares,
@@ -28,7 +27,8 @@ from .likelihood import Evaluation, Likelihood
 from .neighbourhoods import Conditioning, check_neighbours, neighbourhood_of
 from .observations import Observations, Sample
 from .predictor import Prediction, Predictor
-from .validation import LeaveOneOut
+from .validation import LeaveOneOut, rmse_gain
+from .validation import Signal as Signal
 from .variogram import (
     EmpiricalVariogram,
     FixedParameters,
@@ -40,8 +40,7 @@ from .variogram import (
 
 _FEWEST_TO_FIT, _FEWEST_TO_KRIGE = 10, 2
 # Half the 95% points of chi-squared with 2 and 3 degrees of freedom.
-_EVIDENCE_OF_FIELD, _EVIDENCE_AGAINST_FIT = 3.0, 3.9
-_WEAK_GAIN = 0.01
+EVIDENCE_OF_FIELD, _EVIDENCE_AGAINST_FIT = 3.0, 3.9
 _GAUSSIAN_HANDICAP = 2.0
 """Noisy data cannot tell a smooth field from a rough one, and the smooth one claims narrower
 intervals. So the Gaussian model must win by this much log likelihood."""
@@ -52,12 +51,6 @@ class Fitting(Enum):
     """The paper's least-squares fit, unless the likelihood rejects it or there are sample sizes."""
     LEAST_SQUARES = auto()
     LIKELIHOOD = auto()
-
-
-class Signal(Enum):
-    NONE = auto()
-    WEAK = auto()
-    CLEAR = auto()
 
 
 @dataclass(frozen=True)
@@ -105,10 +98,8 @@ class KrigingFit:
 
     @property
     def coefficients(self) -> list[Coefficient]:
-        predictor, (rows, columns) = self.chosen.predictor, self.sample.matrix.shape
-        return coefficient_table(
-            self.sample.design, predictor.coefficients, predictor.covariance, rows - columns
-        )
+        predictor = self.chosen.predictor
+        return self.sample.coefficient_table(predictor.coefficients, predictor.covariance)
 
     @property
     def adjusted_r2(self) -> float:
@@ -118,26 +109,27 @@ class KrigingFit:
 
     @property
     def rmse_gain(self) -> float:
-        """The part of the regression's leave-one-out error that kriging removes."""
-        return 1 - self.chosen.leave_one_out.measures().rmse / self.trend_alone.measures().rmse
+        return rmse_gain(self.chosen.leave_one_out, self.trend_alone)
 
     @property
     def signal(self) -> Signal:
-        if not self.has_field:
-            return Signal.NONE
-        return Signal.WEAK if self.rmse_gain < _WEAK_GAIN else Signal.CLEAR
+        return Signal.of(self.has_field, self.rmse_gain)
 
     def predict(self, targets: Floats, matrix: Floats, progress: Progress = SILENT) -> Prediction:
         predictor, limits = self.chosen.predictor, self.observations.limits
         return predictor.predict(targets, matrix, self.threshold, limits, self.allowance, progress)
 
-    def predict_features(self, progress: Progress = SILENT) -> Prediction:
-        """At every row with a place and the kept covariates, whether or not it has a value."""
+    def predictable(self) -> tuple[Ints, Floats]:
+        """The rows with a place and the kept covariates in spatial order, and their columns."""
         points, matrix = self.observations.points, self.sample.design.matrix()
         known = ~np.isnan(np.hstack([points, matrix])).any(axis=1)
         rows = np.flatnonzero(known)[PointTree(points[known]).order]
-        found = self.predict(points[rows], matrix[rows], progress)
-        return Prediction(*(scatter(column, rows, len(points)) for column in vars(found).values()))
+        return rows, matrix[rows]
+
+    def predict_features(self, progress: Progress = SILENT) -> Prediction:
+        """At every row that can be predicted, whether or not it has a value."""
+        points, (rows, matrix) = self.observations.points, self.predictable()
+        return self.predict(points[rows], matrix, progress).scattered(rows, len(points))
 
     @property
     def leave_one_out_by_row(self) -> LeaveOneOut:
@@ -174,7 +166,7 @@ def fit_regression_kriging(
     handicaps = [_GAUSSIAN_HANDICAP * (model is Model.GAUSSIAN) for model in models]
     scores = np.array([fit.score for fit in most_likely]) - handicaps
     best = int(np.argmax(scores))
-    has_field = most_likely[best].log_likelihood > without_field.log_likelihood + _EVIDENCE_OF_FIELD
+    has_field = most_likely[best].log_likelihood > without_field.log_likelihood + EVIDENCE_OF_FIELD
     fits = _prefer_least_squares(sample, likelihood, most_likely, has_field, settings, progress)
 
     validating = progress.part(0.8, 0.8)

@@ -12,11 +12,13 @@ from ..errors import InputError
 from ..grid import Bounds, Grid, default_cell_size
 from ..neighbours import PointTree
 from ..places import outline_points
-from ..progress import SILENT, Progress, in_chunks
+from ..progress import SILENT, Progress, in_background, in_chunks
+from .predictor import Prediction
 from .regression_kriging import KrigingFit
 
 _STRIP = 1 << 18
 _CHUNK = 1 << 14
+_OVERVIEW_COLUMNS = 600
 
 Sampler = Callable[[Floats], Floats]
 """A covariate raster's values at points, NaN where it has none."""
@@ -41,6 +43,10 @@ class SurfaceSettings:
         if self.extent is None and self.mask is None:
             bounds = bounds[0] - margin, bounds[1] - margin, bounds[2] + margin, bounds[3] + margin
         return Grid.covering(bounds, cell_size, snap=self.extent is None)
+
+    def road_grid(self, geometries: Geometries) -> Grid:
+        """With a margin of one cell."""
+        return self.grid(geometries, self.grid(geometries).cell_size)
 
 
 @dataclass(frozen=True)
@@ -77,6 +83,34 @@ def predict_surface(
             "rasters overlap the features, and that the maximum distance is not too small."
         )
     return Surface(grid, bands.reshape(3, grid.rows, grid.columns), reach)
+
+
+def along_roads(
+    prediction: Prediction, geometries: Geometries, grid: Grid, progress: Progress = SILENT
+) -> Surface:
+    """Cells within one cell's width of a road take the values of the nearest, and no others."""
+    rows = np.flatnonzero(~np.isnan(prediction.value))
+    roads = in_background(
+        lambda: _Outlines(geometries, rows, grid.cell_size / 2), progress.part(0, 0)
+    )
+    values = np.array([prediction.value, prediction.standard_error, prediction.p_exceed])
+    bands = np.full((3, grid.size), np.nan, dtype=np.float32)
+
+    def paint(cells: slice) -> None:
+        nearest, distances = roads.nearest(grid.centres(cells))
+        near = np.flatnonzero(distances <= grid.cell_size)
+        bands[:, cells.start + near] = values[:, nearest[near]]
+
+    in_chunks(paint, grid.size, _CHUNK, progress)
+    return Surface(grid, bands.reshape(3, grid.rows, grid.columns), grid.cell_size)
+
+
+def overview(prediction: Prediction, geometries: Geometries, progress: Progress) -> Surface:
+    """`along_roads` at the size of a report's picture."""
+    west, south, east, north = _bounds(geometries)
+    cell_size = max(east - west, (north - south) / 0.75) / _OVERVIEW_COLUMNS
+    grid = SurfaceSettings(cell_size).road_grid(geometries)
+    return along_roads(prediction, geometries, grid, progress)
 
 
 class _Outlines:

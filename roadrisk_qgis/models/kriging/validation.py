@@ -1,10 +1,25 @@
 """Leave-one-out predictions and the measures of their quality."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import numpy as np
 
 from ..arrays import Floats, Ints, scatter
+
+_WEAK_GAIN = 0.01
+
+
+class Signal(Enum):
+    NONE = auto()
+    WEAK = auto()
+    CLEAR = auto()
+
+    @classmethod
+    def of(cls, has_field: bool, gain: float) -> "Signal":
+        if not has_field:
+            return cls.NONE
+        return cls.WEAK if gain < _WEAK_GAIN else cls.CLEAR
 
 
 @dataclass(frozen=True)
@@ -54,3 +69,27 @@ class LeaveOneOut:
             log_score=float(self.log_densities[known].mean()),
             coverage_95=float(np.mean(np.abs(standardised) < 1.96)),
         )
+
+
+@dataclass(frozen=True)
+class Lead:
+    """How far one model's log score is above another's, paired by observation."""
+
+    log_score: float
+    standard_error: float
+
+    @classmethod
+    def of(cls, one: LeaveOneOut, other: LeaveOneOut) -> "Lead":
+        differences = one.log_densities - other.log_densities
+        differences = differences[~np.isnan(differences)]
+        error = differences.std(ddof=1) / np.sqrt(len(differences))
+        return cls(float(differences.mean()), float(error))
+
+    @property
+    def beyond_noise(self) -> bool:
+        return abs(self.log_score) > 2 * self.standard_error
+
+
+def rmse_gain(kriging: LeaveOneOut, baseline: LeaveOneOut) -> float:
+    """The part of the baseline's leave-one-out error that kriging removes."""
+    return 1 - kriging.measures().rmse / baseline.measures().rmse

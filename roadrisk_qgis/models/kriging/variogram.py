@@ -10,7 +10,7 @@ from ..compiled import kernel
 from ..progress import Progress, in_chunks
 from . import local
 
-_BINS = 15
+BINS = 15
 _MAX_PAIRS = 10_000_000
 
 
@@ -105,7 +105,7 @@ def empirical_variogram(
 
 @kernel
 def _bin_pairs(table: Floats, spans: Ints, cutoff: float) -> Floats:
-    totals = np.zeros((_BINS, 4))
+    totals = np.zeros((BINS, 4))
     for anchor in range(len(spans)):
         i = spans[anchor, 2]
         for j in range(spans[anchor, 0], spans[anchor, 1]):
@@ -113,7 +113,7 @@ def _bin_pairs(table: Floats, spans: Ints, cutoff: float) -> Floats:
             if square <= cutoff * cutoff and i != j:
                 distance, weight = np.sqrt(square), table[i, 3] * table[j, 3]
                 excess = (table[i, 2] - table[j, 2]) ** 2 - table[i, 4] - table[j, 4]
-                lag = min(int(distance / cutoff * _BINS), _BINS - 1)
+                lag = min(int(distance / cutoff * BINS), BINS - 1)
                 totals[lag, 0] += 1.0
                 totals[lag, 1] += weight
                 totals[lag, 2] += weight * distance

@@ -98,15 +98,22 @@ class NetworkField:
         if range_ not in self._log_determinants:
             factor = self._pattern.factorise(values, progress)
             self._log_determinants[range_] = factor.log_determinant
-        layout = self.structure
-        entries = (values[layout.data - 1] / sill, layout.indices, layout.indptr)
         log_determinant = self._log_determinants[range_] - self.mesh.size * float(np.log(sill))
-        return Prior(sparse.csc_matrix(entries, shape=layout.shape), log_determinant)
+        return Prior(self._matrix(values / sill), log_determinant)
+
+    def precision(self, sill: float, range_: float) -> sparse.csc_matrix:
+        """Without the factorisation, for when no marginal likelihood is wanted."""
+        return self._matrix(self._values(range_) / sill)
 
     def variances(self, sill: float, range_: float, progress: Progress = SILENT) -> Floats:
         """The prior variance at each feature."""
         factor = self._pattern.factorise(self._values(range_), progress.part(0, 0))
         return sill * factor.selected_inverse(progress)[self._pattern.diagonal[self.mesh.vertex]]
+
+    def _matrix(self, values: Floats) -> sparse.csc_matrix:
+        layout = self.structure
+        entries = (values[layout.data - 1], layout.indices, layout.indptr)
+        return sparse.csc_matrix(entries, shape=layout.shape)
 
     def _values(self, range_: float) -> Floats:
         """With x = 3 length / range: coth(x) / 2 at an edge's ends, -1 / (2 sinh x) between."""
