@@ -93,7 +93,7 @@ def network_kriging_report(fit: NetworkFit, overview: Surface | None) -> Report:
     finding = [check, _verdict(fit, winner, leads), *rest, *_network_warnings(network)]
     caution = beaten or fit.signal is not Signal.CLEAR
     title = f"Hotspots of {name} along the roads"
-    return Report(title, headline, finding, caution, sections, summary, ["numba", "qdldl"])
+    return Report(title, headline, finding, caution, sections, summary, ["numba"])
 
 
 def _verdict(fit: NetworkFit, winner: str, leads: Mapping[str, Lead]) -> str:
@@ -183,7 +183,8 @@ def _path_section(fit: NetworkFit, paths: PathKriging) -> tuple[Section, dict[st
     blocks: list[str | Table | Figure] = [
         variogram_figure(paths.empirical, variograms, chosen, sample.weighted, "Distance by road"),
         Table(header, rows, marked_rows=[list(models).index(chosen)]),
-        "Each model was fitted by least squares, and the best log score decided. Around loops, "
+        "Each model was fitted by least squares, and chosen by its log score; the Gaussian "
+        "only with a clear lead, since it claims the narrowest intervals. Around loops, "
         "shortest paths can imply impossible correlations; such a system was repaired by leaving "
         "out the neighbours at fault. The network field needs no repair. "
         + noise_text(fit.variogram, sample.weighted),

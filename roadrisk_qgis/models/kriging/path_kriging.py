@@ -17,7 +17,7 @@ from .observations import Sample
 from .path_search import Paths
 from .predictor import Predictor
 from .regression_kriging import KrigingFit
-from .validation import LeaveOneOut
+from .validation import Lead, LeaveOneOut
 from .variogram import (
     BINS,
     EmpiricalVariogram,
@@ -72,8 +72,16 @@ def fit_paths(straight: KrigingFit, mesh: Mesh, progress: Progress = SILENT) -> 
         predictor = Predictor(sample, variogram, roads, settings.ordinary_trend, step.part(0, 0))
         left_out = predictor.leave_one_out(straight.observations.limits, step)
         candidates.append(PathCandidate(predictor, left_out, roads.repaired))
-    best = max(candidates, key=lambda candidate: candidate.leave_one_out.measures().log_score)
-    return PathKriging(empirical, candidates, best)
+    return PathKriging(empirical, candidates, _best(candidates))
+
+
+def _best(candidates: list[PathCandidate]) -> PathCandidate:
+    """The Gaussian model claims far narrower intervals, so it must lead by more than noise."""
+    first, *others = sorted(candidates, key=lambda c: -c.leave_one_out.measures().log_score)
+    if others and first.predictor.variogram.model is Model.GAUSSIAN:
+        clear = Lead.of(first.leave_one_out, others[0].leave_one_out).beyond_noise
+        return first if clear else others[0]
+    return first
 
 
 class AlongRoads:
@@ -181,7 +189,7 @@ def _empirical_variogram(
 ) -> EmpiricalVariogram:
     """As for straight lines, from the sample's first rows to all within the cutoff by road."""
     sample, variogram, count = straight.sample, straight.variogram, len(straight.sample.rows)
-    cutoff = min(max(3 * variogram.range, 15 * sample.spacing), sample.diagonal / 2)
+    cutoff = max(min(variogram.range, sample.diagonal / 3), BINS * sample.spacing)
     residuals = sample.values - sample.matrix @ straight.chosen.predictor.coefficients
     weights = 1 / (variogram.noise(sample.inverse_sizes) + variogram.partial_sill)
     sampling = variogram.sampling * sample.inverse_sizes
