@@ -58,6 +58,10 @@ def findings(
         lines.append(f"The standard errors are too {fault}: RMSSE is {rmsse:.2f} and should be 1.")
     if fit.sample.left_out:
         lines.append(f"Left out of the fit: {describe_left_out(fit.sample.left_out)}.")
+    if missing := len(prediction.value) - predicted:
+        lines.append(
+            f"Not predicted: {missing:,} with no geometry, no covariate, or a class that has no data."
+        )
     return lines
 
 

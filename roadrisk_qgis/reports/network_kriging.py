@@ -91,6 +91,11 @@ def network_kriging_report(fit: NetworkFit, overview: Surface | None) -> Report:
     if beaten and straight.signal is Signal.CLEAR:
         headline = f"The pattern in {name} is mapped better by straight lines than along the roads."
     finding = [check, _verdict(fit, winner, leads), *rest, *_network_warnings(network)]
+    if isinstance(fit.details, PathKriging):
+        finding.append(
+            "The shortest-path method tends to be too sure of itself. Confirm its hotspots with "
+            "the network field."
+        )
     caution = beaten or fit.signal is not Signal.CLEAR
     title = f"Hotspots of {name} along the roads"
     return Report(title, headline, finding, caution, sections, summary, ["numba"])

@@ -160,6 +160,14 @@ def test_noise_is_not_taken_for_a_pattern():
     assert signals.count(Signal.NONE) >= 9
 
 
+def test_one_wild_value_is_not_taken_for_a_pattern():
+    rng = np.random.default_rng(1)
+    streets = simulate_valleys(rng, 1200, bridge_blocks=12).geometries
+    values = rng.normal(size=len(streets))
+    values[0], values[1] = np.nan, 1e6
+    assert fit(streets, values).signal is Signal.NONE
+
+
 def test_a_fit_to_sub_regions_gives_the_same_map(monkeypatch):
     rng = np.random.default_rng(6)
     streets = simulate_valleys(rng, 12_000, bridge_blocks=1).geometries

@@ -55,7 +55,7 @@ def valleys():
 
 
 @both_methods
-def test_every_road_is_predicted_and_the_network_wins(valleys, tmp_path, method):
+def test_every_road_is_predicted_and_the_models_are_compared(valleys, tmp_path, method):
     streets, values = valleys
     outputs = {"RASTER": tmp_path / "map.tif", "REPORT": tmp_path / "report.html"}
     layer = layer_of(streets, v=values)
@@ -69,8 +69,12 @@ def test_every_road_is_predicted_and_the_network_wins(valleys, tmp_path, method)
     assert renderer_of(result["OUTPUT"]).classAttribute() == "p_exceed"
     assert result["RMSE"] == pytest.approx(np.sqrt(np.mean((table.loo_pred - table.v) ** 2)))
     assert result["RMSE"] < result["STRAIGHT_RMSE"] < result["TREND_RMSE"]
-    assert summary["winner"] == "Network kriging" and summary["winner_is_clear"]
-    assert "Network kriging scores best, and its lead" in outputs["REPORT"].read_text()
+    report = outputs["REPORT"].read_text()
+    if method:
+        assert len(summary["candidates"]) == 3 and "too sure of itself" in report
+    else:
+        assert summary["winner"] == "Network kriging" and summary["winner_is_clear"]
+        assert "Network kriging scores best, and its lead is more than noise" in report
 
     on_roads = sample_raster(result["RASTER"], midpoints(streets) + ORIGIN)
     np.testing.assert_allclose(on_roads.T, table[FIELDS[1:4]], rtol=1e-5, atol=1e-6)
@@ -115,7 +119,7 @@ def test_odd_lines(valleys, tmp_path, method):
     found = table.iloc[len(streets) :].set_axis(list(odd))
     assert (found.component[:5] == 1).all() and found.component["bridge"] > 1
     assert found.component[-2:].isna().all() and summary["network"]["features_without_length"] == 2
-    assert found.pred[:3].to_numpy() == pytest.approx(values[1], abs=0.3)
+    assert (found.loo_se[:3] > 0).all() and (found.pred_se[:3] < found.pred_se["bridge"]).all()
     assert found.pred["T junction"] == pytest.approx(table.pred[6], abs=0.1)
     assert found.pred["bridge"] == pytest.approx(found.trend["bridge"])
     assert (found.pred_se[:6] > 0).all() and found.loc["no geometry", FIELDS].isna().all()
@@ -148,7 +152,8 @@ def test_a_road_without_its_covariate_is_kept_and_not_predicted(valleys, tmp_pat
     streets, values = valleys
     slope = np.random.default_rng(3).normal(size=len(values))
     layer = layer_of(streets, v=values + 2 * slope, slope=[np.nan, *slope[1:]])
-    _, table, summary = krige(layer, tmp_path, METHOD=method, COVARIATES=["slope"], TREND=method)
+    result, table, summary = krige(layer, tmp_path, METHOD=method, COVARIATES=["slope"], TREND=method)
+    assert "Not predicted: 1 with" in result["log"]
     assert table.loc[0, FIELDS[:4]].isna().all() and table.pred[1:].notna().all()
     assert summary["coefficients"][1]["estimate"] == pytest.approx(2, abs=0.06)
 

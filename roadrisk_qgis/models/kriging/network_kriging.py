@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from ..arrays import Floats, Geometries, Ints, Labels
+from ..arrays import Geometries, Ints, Labels
 from ..errors import InputError
 from ..latent.network_field import Mesh
 from ..progress import SILENT, Progress, in_background
@@ -113,16 +113,18 @@ def _with_field(straight: KrigingFit, roads: Roads, mesh: Mesh, progress: Progre
     )
     matrix, limits = sample.design.matrix(), observations.limits
     kriged = krige_field(sample, matrix, mesh, estimate.shape, limits, progress.part(0.5, 1))
-    unknown: Floats = 0 * (observations.points[:, 0] + matrix.sum(axis=1))
+    unknown = np.where(np.isnan(observations.points[:, 0] + matrix.sum(axis=1)), np.nan, 0.0)
     trend = matrix @ kriged.coefficients + unknown
     variance = kriged.variance + estimate.allowance + unknown
+    # One wild value can raise the likelihood of a field that predicts nothing.
+    lead = Lead.of(kriged.leave_one_out, straight.trend_alone)
     return NetworkFit(
         straight,
         estimate,
         kriged.variogram,
         sample.coefficient_table(kriged.coefficients, kriged.covariance),
         kriged.leave_one_out,
-        estimate.likelihood_gain > EVIDENCE_OF_FIELD,
+        estimate.likelihood_gain > EVIDENCE_OF_FIELD and lead.log_score > 0,
         Prediction.of_normal(trend, trend + kriged.field, variance, straight.threshold, limits),
         mesh.component,
     )

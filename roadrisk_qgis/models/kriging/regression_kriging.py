@@ -3,16 +3,17 @@
 value = trend(covariates) + field(place) + noise,    Var(noise) = nugget + sampling / n
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..design import Term
+from ..design import Covariate, Term
 from ..errors import InputError
 from ..neighbours import PointTree
-from ..progress import SILENT, Progress
+from ..progress import SILENT, Progress, in_background
 from ..regression import (
     EXACTLY_COLLINEAR,
     MAX_VIF,
@@ -225,13 +226,19 @@ def _choose_trend(
     """The sample with the covariates that stay, and the variogram used to test them, if any."""
     fewest = _FEWEST_TO_KRIGE if len(settings.fixed.given()) == 3 else _FEWEST_TO_FIT
 
+    def draw(covariates: Sequence[Covariate]) -> Sample:
+        return in_background(
+            lambda: Sample.draw(observations, covariates, settings.seed, fewest),
+            progress.part(0, 0),
+        )
+
     def keeping(terms: list[Term]) -> Sample:
         # Drawn again, because rows that lacked only a dropped covariate can now take part.
         if len(terms) == len(sample.design.terms):
             return sample
-        return Sample.draw(observations, [term.covariate for term in terms], settings.seed, fewest)
+        return draw([term.covariate for term in terms])
 
-    sample = Sample.draw(observations, observations.covariates, settings.seed, fewest)
+    sample = draw(observations.covariates)
     check_neighbours(settings.neighbours, len(sample.rows))
     max_vif = MAX_VIF if settings.select else EXACTLY_COLLINEAR
     kept, dropped = drop_collinear(sample.design, sample.matrix, max_vif)
