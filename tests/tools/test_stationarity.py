@@ -5,6 +5,11 @@ import pytest
 import shapely
 from simulated_states import SIDE, homogeneity, squares, state
 
+from roadrisk.roadrisk_qgis.models.kriging.observations import Sample
+from roadrisk.roadrisk_qgis.models.kriging.variogram import Model, Variogram
+from roadrisk.roadrisk_qgis.models.progress import SILENT
+from roadrisk.roadrisk_qgis.models.stationarity.replicas import draw_replicas
+
 from harness import ORIGIN, memory_layer, points, read, refusal, run, run_process
 
 NAMES = ["<i>south-west", "north-west", "south-east", "north-east"]
@@ -24,6 +29,16 @@ def inputs(kind, order=slice(None), count=800):
         "REGIONS": polygons(squares(), name=NAMES),
         "REGION_ID": "name",
     }
+
+
+@pytest.mark.parametrize("model", Model)
+def test_replicas_have_the_fitted_covariance(model):
+    sample = Sample.draw(state("normal", 0, 30), [], 0, 10)
+    variogram, rng = Variogram(model, 0.5, 2.0, SIDE / 2), np.random.default_rng(0)
+    drawn = draw_replicas(sample, variogram, 8000, rng, SILENT)
+    apart = np.linalg.norm(sample.points[:, None] - sample.points, axis=2)
+    expected = variogram.covariance(apart) + 0.5 * np.eye(30)
+    np.testing.assert_allclose(np.cov(drawn), expected, atol=0.13)
 
 
 def test_false_alarms_are_about_one_in_twenty():

@@ -24,6 +24,7 @@ from ..kriging.observations import Sample
 from ..kriging.variogram import Variogram
 from ..progress import Progress, in_chunks
 from ..regression import least_squares
+from .replicas import draw_replicas
 
 PERMUTATIONS = 999
 _NEIGHBOURS = 60
@@ -31,6 +32,9 @@ _MOST_TERMS = 40_000
 _FEWEST_IN_A_STRATUM = 40
 _COLUMNS_AT_A_TIME = 16
 _NUDGE = 1e-4
+_REPLICA_BATCHES, _REPLICAS_AT_A_TIME = 4, 24
+_NEARLY_EXACT = 1000
+"""Up to this many features, the neighbours leave no correlation that matters."""
 
 
 class Aspect(Enum):
@@ -127,6 +131,14 @@ def compare_regions(
 
     parts = in_chunks(shuffled, PERMUTATIONS + 1, 25, progress.part(0.5, 1))
     statistics = np.concatenate(parts)
+    if len(sample.rows) > _NEARLY_EXACT:
+        # A wide, weak field leaves the z slightly correlated, which shuffling would not copy.
+        # Data drawn from the overall model show by how much that raises the statistics.
+        drawn = _replica_errors(terms, variogram, seed, progress.part(1, 1))
+        both = np.stack([drawn, (drawn**2 - 1) / np.sqrt(2)])
+        for index, (values, test) in enumerate(tests.values()):
+            typical = test(both[: len(values)])[:, 0].mean()
+            statistics[0, index] /= max(typical / max(statistics[1:, index, 0].mean(), 1e-9), 1)
     overall = _adjusted(statistics[:, :, 0])
     by_region = _adjusted(statistics[:, :, 1:].reshape(len(statistics), -1)).reshape(-1, count)
     return Homogeneity(
@@ -135,6 +147,16 @@ def compare_regions(
         dict(zip(tests, by_region, strict=True)),
         len(rows),
     )
+
+
+def _replica_errors(
+    terms: Conditioning, variogram: Variogram, seed: int, progress: Progress
+) -> Floats:
+    rng, batches = np.random.default_rng(seed), []
+    for _ in range(_REPLICA_BATCHES):
+        replicas = draw_replicas(terms.sample, variogram, _REPLICAS_AT_A_TIME, rng, progress)
+        batches.append(terms.innovations(variogram, replicas, progress).whitened().T)
+    return np.vstack(batches)
 
 
 def _terms(region: Ints) -> Ints:
