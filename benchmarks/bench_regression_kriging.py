@@ -30,7 +30,7 @@ def benchmark(folder: Path) -> Iterator[Row]:
         SUBSET="surface = 'wintry'",
         OUTPUT=folder / "counts.gpkg",
     )
-    roads = geopandas.read_file(counted.output["OUTPUT"]).dropna(subset="ratio")
+    roads = geopandas.read_file(counted.output["OUTPUT"], layer="counts").dropna(subset="ratio")
     roads = roads.sample(POINTS, random_state=0).sort_index()
     roads.to_file(folder / "roads.gpkg")
     west, south, east, north = bounds = roads.total_bounds.tolist()

@@ -129,7 +129,6 @@ def _write_geotiff(path: Path, raster: Raster, progress: Progress) -> None:
         for index, (values, name) in enumerate(zip(raster.bands, raster.band_names, strict=True)):
             band = file.GetRasterBand(index + 1)
             band.SetDescription(name)
-            band.SetColorInterpretation(gdal.GCI_Undefined)  # Or the legend adds "(Gray)".
             band.SetNoDataValue(NODATA)
             for top in range(0, grid.rows, _ROWS_AT_A_TIME):
                 progress((index + top / grid.rows) / len(raster.bands))
