@@ -60,7 +60,7 @@ def findings(
         lines.append(f"Left out of the fit: {describe_left_out(fit.sample.left_out)}.")
     if missing := len(prediction.value) - predicted:
         lines.append(
-            f"Not predicted: {missing:,} with no geometry, no covariate, or a class that has no data."
+            f"Not predicted: {missing:,} with no geometry, no covariate, or a class without data."
         )
     return lines
 

@@ -152,7 +152,9 @@ def test_a_road_without_its_covariate_is_kept_and_not_predicted(valleys, tmp_pat
     streets, values = valleys
     slope = np.random.default_rng(3).normal(size=len(values))
     layer = layer_of(streets, v=values + 2 * slope, slope=[np.nan, *slope[1:]])
-    result, table, summary = krige(layer, tmp_path, METHOD=method, COVARIATES=["slope"], TREND=method)
+    result, table, summary = krige(
+        layer, tmp_path, METHOD=method, COVARIATES=["slope"], TREND=method
+    )
     assert "Not predicted: 1 with" in result["log"]
     assert table.loc[0, FIELDS[:4]].isna().all() and table.pred[1:].notna().all()
     assert summary["coefficients"][1]["estimate"] == pytest.approx(2, abs=0.06)

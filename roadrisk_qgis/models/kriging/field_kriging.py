@@ -83,7 +83,7 @@ def estimate_field(
     for step in (axes * np.minimum(np.sqrt(sizes), 2.0)).T:
         for point in (best.point - step, best.point + step):
             other_value, other_variance, _ = likelihood.krige(point.clip(lower, upper))
-            allowance += np.mean(other_variance - variance + (other_value - value) ** 2) / 2
+            allowance += float(np.mean(other_variance - variance + (other_value - value) ** 2)) / 2
     gain = log_likelihood - without_field
     return FieldEstimate(likelihood.shape(best.point), gain, max(allowance, 0.0), len(members))
 

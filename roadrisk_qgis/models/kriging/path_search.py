@@ -46,7 +46,7 @@ class Paths:
         """
         limit = int(min(reach / _UNIT, _FAR / 4))
         rows, lengths = _nearest(*self._graph, self._observed, sources, count, limit, with_own)
-        return rows, lengths * _UNIT
+        return rows, np.asarray(lengths * _UNIT)
 
     def between(self, rows: Ints, metres: Floats) -> Floats:
         """For the result of `nearest`: the metres between each two neighbours of each source."""
@@ -134,14 +134,13 @@ def _between(
     distance, touched = np.full(len(starts), _FAR), np.empty(len(starts), np.int64)
     first = 0
     while first < len(order):
-        source, stop, limit = flat_rows[order[first]], first, np.int64(0)
+        source, stop, limit = flat_rows[order[first]], first, 0
         while stop < len(order) and flat_rows[order[stop]] == source:
             limit = max(limit, flat_limits[order[stop]])
             stop += 1
         if source >= 0:
-            none = np.int64(0)
             _, changed = _search(
-                starts, heads, lengths, source, limit, none, touched, distance, touched
+                starts, heads, lengths, source, limit, 0, touched, distance, touched
             )
             for use in order[first:stop]:
                 target, own = divmod(use, count)

@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -126,11 +127,9 @@ class Factor:
         bounds = np.append(len(work) - steps, 0)
         factor = (self.starts, self.rows, self.lower, self.pivots)
         for step in range(len(steps)):
-            columns = (int(bounds[step + 1]), int(bounds[step]))
-            in_background(
-                lambda columns=columns: _takahashi(*factor, *columns, lower, diagonal),  # type: ignore[misc]
-                progress.part(step / len(steps), step / len(steps)),
-            )
+            first, stop = int(bounds[step + 1]), int(bounds[step])
+            recursion = partial(_takahashi, *factor, first, stop, lower, diagonal)
+            in_background(recursion, progress.part(step / len(steps), step / len(steps)))
         place = np.argsort(self.order)
         one, other = place[self.pattern.rows], place[self.pattern.columns]
         return _look_up(self.starts, self.rows, lower, diagonal, one, other)
