@@ -26,7 +26,8 @@ _MEASURES = {
 
 
 def main_parameters(kind: p.Kind) -> Iterator[Definition]:
-    yield p.layer("INPUT", "Roads or points", "Usually the output of Count crashes on roads.", kind)
+    label = "Roads" if kind == p.LINES else "Roads or points"
+    yield p.layer("INPUT", label, "Usually the output of Count crashes on roads.", kind)
     yield p.field("VALUE", "Value to map", "A share, rate or other number, such as ratio.")
     yield p.field(
         "SAMPLE_SIZE",
