@@ -1,6 +1,7 @@
 """The regressionkriging tool."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from . import kriging_parameters as shared
@@ -55,13 +56,7 @@ class RegressionKriging(Tool):
                 "Cells farther from every feature in the fit get no value. By default from the "
                 "features' spacing; 0 is no limit.",
             ),
-            p.choice(
-                "TREND",
-                "Trend",
-                "Generalised least squares allows for sample sizes and spatial correlation, and "
-                "carries its own uncertainty. Ordinary least squares is the published method.",
-                ["Generalised least squares", "Ordinary least squares"],
-            ),
+            shared.trend_parameter(),
             p.choice(
                 "VARIOGRAM_FIT",
                 "Variogram fit",
@@ -105,7 +100,7 @@ class RegressionKriging(Tool):
 
         layer, observations = shared.read_observations(job, job.step("Reading", 0, 0.1))
         cells = _surface_settings(job, layer)
-        cells.grid(layer.geometry)
+        cells.grid(layer.geometry)  # Refuses a vast raster before the fit.
         observations = observations.with_rasters(cells.rasters)
 
         fit = fit_regression_kriging(observations, _settings(job), job.step("Fitting", 0.1, 0.4))
@@ -124,19 +119,15 @@ class RegressionKriging(Tool):
 
 
 def _settings(job: "Job") -> "KrigingSettings":
-    from ..roadrisk_qgis.models.kriging.regression_kriging import Fitting, KrigingSettings
-    from ..roadrisk_qgis.models.kriging.variogram import FixedParameters, Model
+    from ..roadrisk_qgis.models.kriging.regression_kriging import Fitting
+    from ..roadrisk_qgis.models.kriging.variogram import FixedParameters
 
-    return KrigingSettings(
-        select=job.choice("SELECTION", [True, False]),
-        model=job.choice("VARIOGRAM", [None, *Model]),
+    return replace(
+        shared.read_settings(job),
         fixed=FixedParameters(*map(job.optional_number, ["NUGGET", "PARTIAL_SILL", "RANGE"])),
         fitting=job.choice("VARIOGRAM_FIT", list(Fitting)),
         ordinary_trend=job.choice("TREND", [False, True]),
         neighbours=job.integer("NEIGHBOURS"),
-        threshold=job.optional_number("THRESHOLD"),
-        equal_weights=job.flag("EQUAL_WEIGHTS"),
-        seed=job.integer("SEED"),
     )
 
 

@@ -97,7 +97,7 @@ class FileDestination:
         roads.tif and roads.shp would share roads.qml.
         """
         style = self.path.with_suffix(".qml")
-        if self.is_container or not style.is_file():
+        if self.is_container or self.path.suffix in (".html", ".json") or not style.is_file():
             return False
         if style_mark(self.path).encode() in style.read_bytes():
             return False

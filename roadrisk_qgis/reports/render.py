@@ -58,7 +58,7 @@ def to_json(report: Report, parameters: Mapping[str, str]) -> str:
 def _versions(report: Report) -> dict[str, str]:
     versions = {"RoadRisk": version(), "QGIS": Qgis.version(), "Python": platform.python_version()}
     loaded = [name for name in ("numpy", "scipy", *report.packages) if name in sys.modules]
-    return versions | {name: sys.modules[name].__version__ for name in loaded}
+    return versions | {name: getattr(sys.modules[name], "__version__", "?") for name in loaded}
 
 
 def _plain(value: Any) -> Any:

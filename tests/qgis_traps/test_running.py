@@ -5,12 +5,20 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
-from qgis.core import QgsApplication, QgsProcessingFeedback
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingFeedback,
+    QgsProcessingModelAlgorithm,
+    QgsProcessingModelChildAlgorithm,
+    QgsProcessingModelChildParameterSource,
+    QgsProcessingModelOutput,
+)
 
 from roadrisk.processing_algorithms.provider import TOOLS
 
-from harness import command_line, files_in, refusal, run, run_process
+from harness import command_line, files_in, read_raster, refusal, run, run_process
 from typical import released_options, typical_run
 
 every_tool = pytest.mark.parametrize("tool", [tool.tool_id for tool in TOOLS])
@@ -112,3 +120,44 @@ def test_compiled_code_is_cached_outside_the_plugin(tmp_path):
     environment = os.environ | {"ROADRISK_CACHE": str(tmp_path / "a b")}
     subprocess.run([sys.executable, "-c", code], env=environment, check=True)
     assert list(tmp_path.glob("a b/numba/roadrisk.*/*/*.nbi"))
+
+
+def test_the_tools_chain_in_a_model(town, tmp_path):
+    source = QgsProcessingModelChildParameterSource
+    model = QgsProcessingModelAlgorithm("hotspots")
+    steps = {
+        "segmentroads": {"INPUT": town["roads"], "MAX_LENGTH": 600},
+        "countcrashes": {"CRASHES": town["crashes"], "SUBSET": "surface = 'wintry'"},
+        "regressionkriging": {"VALUE": "ratio", "SAMPLE_SIZE": "crashes", "CELL_SIZE": 500},
+    }
+    fed_by = {
+        "countcrashes": ("ROADS", "segmentroads"),
+        "regressionkriging": ("INPUT", "countcrashes"),
+    }
+    for tool, values in steps.items():
+        child = QgsProcessingModelChildAlgorithm(f"roadrisk:{tool}")
+        child.setChildId(tool)
+        for name, value in values.items():
+            child.addParameterSources(name, [source.fromStaticValue(value)])
+        if tool in fed_by:
+            name, earlier = fed_by[tool]
+            child.addParameterSources(name, [source.fromChildOutput(earlier, "OUTPUT")])
+        if tool == "regressionkriging":
+            output = QgsProcessingModelOutput("map")
+            output.setChildId(tool)
+            output.setChildOutputName("OUTPUT")
+            child.setModelOutputs({"map": output})
+        model.addChildAlgorithm(child)
+    model.updateDestinationParameters()
+    assert model.toFile(str(tmp_path / "hotspots.model3"))
+    name = model.destinationParameterDefinitions()[0].name()
+    command = [
+        "qgis_process",
+        "run",
+        tmp_path / "hotspots.model3",
+        "--",
+        f"{name}={tmp_path}/map.tif",
+    ]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert 0.1 < np.nanmean(read_raster(tmp_path / "map.tif")[0][0]) < 0.6

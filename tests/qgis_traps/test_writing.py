@@ -80,6 +80,14 @@ def test_two_outputs_share_a_new_geopackage(tmp_path):
     assert layers_of(path) == {"a", "b"} and set(files_in(tmp_path)) == {"new.gpkg"}
 
 
+def test_a_spatialite_database_keeps_its_other_tables(tmp_path):
+    path = tmp_path / "roads.sqlite"
+    for table in ("a", "b"):
+        uri = f"spatialite://dbname='{path}' table=\"{table}\" (geom)"
+        result = run("segmentroads", INPUT=lines(*ROADS), MAX_LENGTH=50, OUTPUT=uri)
+    assert layers_of(path) == {"a", "b"} and len(read(result["OUTPUT"])) == 4
+
+
 def test_a_raster_never_replaces_a_geopackage(town, package):
     assert "GeoTIFF" in refusal(
         "regressionkriging", INPUT=town["counts"], OUTPUT=package, **SMALL_MAP
