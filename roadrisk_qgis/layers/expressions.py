@@ -79,5 +79,8 @@ def field_index(source: QgsProcessingFeatureSource, title: str, name: str) -> in
     index: int = source.fields().lookupField(name)
     if index < 0:
         known = ", ".join(source.fields().names()) or "none"
-        raise InputError(f"{title} has no field '{name}'. Its fields are: {known}.")
+        hint = ""
+        if "field_2" in known.lower() or source.fields().count() < 2:
+            hint = " If the file has lines above its header, skip them when you load it."
+        raise InputError(f"{title} has no field '{name}'. Its fields are: {known}.{hint}")
     return index

@@ -127,10 +127,11 @@ def read_table(
         if expression.is_comparison:
             results[name] = expression.on_columns(ids, [stored[i] for i in expression.indexes])
 
+    def name_row(row: int) -> str:
+        return f"feature {ids[row]}"
+
     def column(label: str, values: list[Any]) -> Column:
-        return Column(
-            f"{label} of {title}", _plain_values(values), lambda row: f"feature {ids[row]}"
-        )
+        return Column(f"{label} of {title}", _plain_values(values), name_row, list(stored.values()))
 
     keys = [] if key is None else stored[key]
     return Table(

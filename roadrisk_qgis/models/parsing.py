@@ -1,6 +1,8 @@
 """Field values as numbers or labels, however the file spells them."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -31,6 +33,8 @@ class Column:
     title: str
     values: Sequence[object]
     name_row: Callable[[int], str] = lambda row: f"row {row + 1}"
+    siblings: Sequence[Sequence[object]] = ()
+    """The table's other columns, whose decimal mark settles what this one leaves open."""
 
     def numbers(self) -> Floats:
         """The values as numbers, NaN where missing. Anything else stops the run."""
@@ -52,8 +56,17 @@ class Column:
         return numbers
 
     def labels(self) -> Labels:
-        """The values as text, None where missing. 3, 3.0 and ' 3' are one label."""
-        return np.array([text or None for text in self._texts()], dtype=object)
+        """The values as text, None where missing.
+
+        3, 3.0 and ' 3' are one label, and so are Wet and WET, in their commonest spelling.
+        """
+        texts = self._texts()
+        counts = Counter(texts)
+        folded = {text: unicodedata.normalize("NFKC", text).casefold() for text in counts}
+        commonest: dict[str, str] = {}
+        for text in sorted(counts, key=lambda text: (-counts[text], text)):
+            commonest.setdefault(folded[text], text)
+        return np.array([commonest[folded[text]] or None for text in texts], dtype=object)
 
     def truths(self) -> Floats:
         """1 for true, 0 for false and NaN for missing. Text that is neither stops the run."""
@@ -104,12 +117,29 @@ class Column:
                 raise self.refuse(texts.index(neither), problem)
             problem = f"but another has '{not_comma[0]}'. Use one decimal mark throughout"
             raise self.refuse(texts.index(not_point[0]), problem)
-        unclear = next((text for text in distinct if "," in text), None)
-        if unclear and not not_point and not not_comma:
-            problem = "where the comma may mark decimals or thousands. Save it without the comma"
-            raise self.refuse(texts.index(unclear), problem)
-        spelling = _FROM_COMMA if not_point else _FROM_POINT
+        comma = bool(not_point) or (not not_comma and self._guess_comma(texts, distinct))
+        spelling = _FROM_COMMA if comma else _FROM_POINT
         return {text: float(text.translate(spelling)) for text in distinct}
+
+    def _guess_comma(self, texts: list[str], distinct: list[str]) -> bool:
+        """Whether the comma is the decimal mark, where every value can be read both ways."""
+        unclear = [text for text in distinct if "," in text or "." in text]
+        if not unclear:
+            return False
+        others = {
+            v.strip() for column in self.siblings for v in column[:1000] if isinstance(v, str)
+        }
+        readings = {
+            (bool(_WITH_POINT.fullmatch(t)), bool(_WITH_COMMA.fullmatch(t))) for t in others
+        }
+        point, comma = (True, False) in readings, (False, True) in readings
+        if point != comma:
+            return comma
+        # 812 beside 1.844 and 2.050 is how thousands look; decimals would not all have 3 places.
+        if any("," in text for text in unclear) or 3 <= len(unclear) < len(distinct):
+            problem = "where the mark may be for decimals or thousands. Save it without grouping"
+            raise self.refuse(texts.index(unclear[0]), problem)
+        return False
 
 
 def _as_text(value: object) -> str:

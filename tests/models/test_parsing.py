@@ -29,6 +29,7 @@ def test_spellings_of_numbers(texts, numbers):
         (["1", "n/a"], "row 2 has 'n/a', which is not a number"),
         (["1_000"], "not a number"),
         (["12", "1,234"], "decimals or thousands"),
+        (["812", "1.844", "2.050", "12.500"], "decimals or thousands"),
         (["0,5", "0.5"], "one decimal mark"),
         ([1.0, np.inf], "not a finite number"),
     ],
@@ -55,6 +56,16 @@ def test_a_slip_does_not_turn_numbers_into_classes():
         "IV",
         None,
     ]
+
+
+def test_another_column_settles_the_decimal_mark():
+    assert Column("x", ["1.844"], siblings=[["0,25", "wet"]]).numbers().tolist() == [1844]
+    assert Column("x", ["1,844"], siblings=[["0.25", None]]).numbers().tolist() == [1844]
+
+
+def test_letter_case_and_unicode_form_do_not_make_new_classes():
+    labels = Column("x", ["WET", "wet", "wet", "\u00e9", "e\u0301", "\u00e9"]).labels()
+    assert labels.tolist() == ["wet"] * 3 + ["\u00e9"] * 3
 
 
 def test_truths():
