@@ -1,9 +1,10 @@
-"""What QGIS loads: the Processing provider, and in the desktop a menu of its tools."""
+"""What QGIS loads: the Processing provider, and in the desktop a menu and the explorer."""
 
 from functools import partial
 from typing import Any
 
 from qgis.core import QgsApplication
+from qgis.PyQt.QtCore import Qt
 
 from ..processing_algorithms.base import GROUPS
 from ..processing_algorithms.provider import RoadRiskProvider
@@ -14,6 +15,7 @@ class RoadRiskPlugin:
         self._iface = iface
         self._provider: RoadRiskProvider | None = None
         self._menu: Any = None
+        self._explorer: Any = None
 
     def initProcessing(self) -> RoadRiskProvider:
         if self._provider is None:
@@ -30,14 +32,33 @@ class RoadRiskPlugin:
                 if tool.groupId() == group:
                     action = self._menu.addAction(tool.icon(), f"{tool.displayName()}…")
                     action.triggered.connect(partial(_open_dialog, tool.id()))
+        self._menu.addSeparator()
+        explorer = self._menu.addAction(provider.icon(), "Severity Explorer")
+        explorer.triggered.connect(self._show_explorer)
+
+    def _show_explorer(self, checked: bool = False) -> None:
+        if self._explorer is None:
+            try:
+                from .gui.severity_explorer import SeverityExplorer
+            except ModuleNotFoundError as error:
+                needs = f"The explorer needs the Python package '{error.name}'."
+                self._iface.messageBar().pushCritical("RoadRisk", needs)
+                return
+            self._explorer = SeverityExplorer(self._iface.mapCanvas(), self._iface.mainWindow())
+            self._iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self._explorer)
+        self._explorer.setUserVisible(True)
 
     def unload(self) -> None:
+        if self._explorer is not None:
+            self._explorer.close()
+            self._iface.removeDockWidget(self._explorer)
+            self._explorer.deleteLater()
         if self._menu is not None:
             self._iface.pluginMenu().removeAction(self._menu.menuAction())
             self._menu.deleteLater()
         if self._provider is not None:
             QgsApplication.processingRegistry().removeProvider(self._provider)
-        self._menu = self._provider = None
+        self._menu = self._provider = self._explorer = None
 
 
 def _open_dialog(tool_id: str, checked: bool = False) -> None:

@@ -1,0 +1,1 @@
+"""Crash severity from boosted trees, explained by SHAP values."""

@@ -1,0 +1,90 @@
+"""The severity classes: their order, their words, and which of them count as severe."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Bools
+from ..errors import InputError
+from .factors import Coded, canonical, level_counts, natural_order
+
+MAX_CLASSES = 10
+_SEVERE_WORDS = re.compile(
+    r"fata[il]|kill|dea(d|th)|serious|severe|\bksi\b|incapacitat|tödlich|getötet|schwer|grave|mort"
+)
+_DENIAL = re.compile(r"\b(no|non|not|nicht|sem|sin|sans|without)\b|\bnon")
+_KABCO = set("kabcou")
+_MOST_SEVERE = 1 / 3
+
+
+@dataclass(frozen=True)
+class Classes:
+    """The milder classes first."""
+
+    values: tuple[str, ...]
+    labels: tuple[str, ...]
+    severe: tuple[bool, ...]
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @classmethod
+    def learn(cls, coded: Coded, rows: Bools) -> "Classes":
+        counts = level_counts(coded.column.labels()[rows])
+        if not 2 <= len(counts) <= MAX_CLASSES:
+            raise InputError(
+                f"{coded.column.title} has {len(counts):,} different values among the training "
+                f"crashes. Severity needs 2 to {MAX_CLASSES} classes, such as slight and serious."
+            )
+        values = list(counts)
+        ordered = not any(natural_order(canonical(value))[0] for value in values)
+        if not ordered:
+            values.sort(key=lambda value: -counts[value])
+        elif counts[values[0]] < counts[values[-1]]:  # Agencies number in either direction.
+            values.reverse()
+        labels = coded.labels_of(
+            values, [f"class {value}" for value in values] if ordered else values
+        )
+        severe = _by_words(labels)
+        if all(severe) or not any(severe):
+            from_top = np.cumsum([counts[value] for value in values[::-1]])[::-1]
+            rare = (from_top <= _MOST_SEVERE * from_top[0]) & ordered
+            severe = [*rare[:-1].tolist(), True]
+        order = sorted(range(len(values)), key=severe.__getitem__)
+        return cls(
+            tuple(values[i] for i in order),
+            tuple(labels[i] for i in order),
+            tuple(severe[i] for i in order),
+        )
+
+    def worded(self, coded: Coded) -> "Classes":
+        return replace(self, labels=coded.labels_of(self.values, self.labels))
+
+    def with_severe(self, text: str) -> "Classes":
+        """`text` lists values or labels between commas or semicolons; empty changes nothing."""
+        wanted = {canonical(part) for part in re.split("[,;]", text)} - {""}
+        if not wanted:
+            return self
+        names = [
+            {canonical(a), canonical(b)} for a, b in zip(self.values, self.labels, strict=True)
+        ]
+        severe = tuple(bool(wanted & own) for own in names)
+        if wanted - set().union(*names) or all(severe):
+            raise InputError(
+                f"SEVERE_CLASSES is '{text}', but must list some, and not all, of the classes "
+                f"{', '.join(self.values)}, with commas between them."
+            )
+        return replace(self, severe=severe)
+
+    @property
+    def severe_words(self) -> str:
+        return " or ".join(label for label, on in zip(self.labels, self.severe, strict=True) if on)
+
+
+def _by_words(labels: Sequence[str]) -> list[bool]:
+    texts = [label.casefold().replace("_", " ") for label in labels]
+    if set(texts) <= _KABCO and "k" in texts:
+        return [text in ("k", "a") for text in texts]
+    return [bool(_SEVERE_WORDS.search(text)) and not _DENIAL.search(text) for text in texts]

@@ -1,0 +1,69 @@
+"""Knowing a crash again, whatever its row or CRS, and dealing crashes into spatial folds."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Floats, Ints
+from ..errors import InputError
+from .factors import Values
+
+FOLDS = 5
+Keys = NDArray[np.uint64]
+
+_BLOCKS_ACROSS = 10
+_STEPS_PER_DEGREE = 100_000
+# Not a half, where coordinates that were saved with six decimals would round either way.
+_ROUNDING = 0.456789
+_NOWHERE = 2**40
+
+
+def crash_keys(values: Values, degrees: Floats) -> Keys:
+    """A hash of each crash's factors and its place to about a metre. Model files store these."""
+    return _hashed(_content_keys(values), _steps(degrees))
+
+
+def training_order(values: Values, severity: Ints) -> Ints:
+    """An order that depends only on what the trees can see."""
+    return np.argsort(_hashed(_content_keys(values), severity[:, None]), kind="stable")
+
+
+def spatial_folds(keys: Keys, degrees: Floats, seed: int) -> Ints:
+    """Cut the map into 100 blocks of equally many crashes, and deal them into folds at random."""
+    distinct, first, back = np.unique(keys, return_index=True, return_inverse=True)
+    if len(distinct) < _BLOCKS_ACROSS**2:
+        raise InputError(
+            f"Only {len(distinct)} crashes differ in place or factors, and splitting the map into "
+            f"blocks needs {_BLOCKS_ACROSS**2}. Check the coordinates."
+        )
+    x, y = _steps(degrees[first]).T
+    block = map_blocks(x, y, _BLOCKS_ACROSS)
+    return (np.random.default_rng(seed).permutation(_BLOCKS_ACROSS**2) % FOLDS)[block[back]]
+
+
+def map_blocks(x: Floats | Ints, y: Floats | Ints, across: int) -> Ints:
+    """Each point's block, of `across` squared that hold equally many."""
+    rank, strip, block = np.arange(len(x)), *np.empty((2, len(x)), dtype=np.int64)
+    strip[np.lexsort((y, x))] = rank * across // len(x)
+    block[np.lexsort((x, y, strip))] = rank * across**2 // len(x)
+    return np.asarray(block)
+
+
+def _steps(degrees: Floats) -> Ints:
+    steps = np.floor(degrees * _STEPS_PER_DEGREE + _ROUNDING)
+    return np.where(np.abs(steps) < _NOWHERE, steps, _NOWHERE).astype(np.int64)
+
+
+def _content_keys(values: Values) -> Keys:
+    # Adding zero turns -0 into 0, and NaN has many bit patterns.
+    plain = np.where(np.isnan(values), np.float32(np.inf), values + np.float32(0))
+    return _hashed(np.zeros(len(values), np.uint64), plain.view(np.uint32))
+
+
+def _hashed(keys: Keys, columns: Ints | NDArray[np.uint32]) -> Keys:
+    """Each column in turn is added and stirred by the SplitMix64 finaliser."""
+    for column in columns.T:
+        keys = keys + column.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
+        keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+        keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+        keys ^= keys >> np.uint64(31)
+    return keys

@@ -1,0 +1,91 @@
+"""How well probabilities and predicted classes match what happened."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+
+_CALIBRATION_BINS, _CASES_PER_BIN = 10, 10
+Z_95 = 1.959964
+
+
+@dataclass(frozen=True)
+class Quality:
+    """NaN where there is no crash to judge by."""
+
+    crashes: int
+    confusion: Ints
+    """Observed classes in rows, predicted in columns."""
+    accuracy: float
+    precision: Floats
+    recall: Floats
+    macro_precision: float
+    macro_recall: float
+    macro_f1: float
+    log_loss: float
+    base_log_loss: float
+    """Of giving every crash the class frequencies of the training data."""
+    gain_error: float
+    """The standard error of the difference between the two."""
+    observed_shares: Floats
+    predicted_shares: Floats
+
+    @classmethod
+    def of(cls, observed: Ints, predicted: Ints, p: Floats, frequencies: Floats) -> "Quality":
+        count, rows = len(observed), np.arange(len(observed))
+        table = confusion(observed, predicted, p.shape[1])
+        right, happened, said = np.diag(table), table.sum(axis=1), table.sum(axis=0)
+        loss, base = (-np.log(np.maximum(q[rows, observed], 1e-15)) for q in (p, frequencies))
+        recall, precision = ratio(right, happened), ratio(right, said)
+
+        def macro(values: Floats) -> float:
+            return _mean(np.nan_to_num(values)[happened > 0])
+
+        return cls(
+            count,
+            table,
+            _mean(observed == predicted),
+            precision,
+            recall,
+            macro(precision),
+            macro(recall),
+            macro(ratio(2 * right, happened + said)),
+            _mean(loss),
+            _mean(base),
+            float(np.std(base - loss, ddof=1) / np.sqrt(count)) if count > 1 else np.nan,
+            ratio(happened, np.array(count)),
+            ratio(p.sum(axis=0), np.array(count)),
+        )
+
+    @property
+    def gain(self) -> float:
+        return self.base_log_loss - self.log_loss
+
+    @property
+    def beats_frequencies(self) -> bool:
+        return bool(self.gain > Z_95 * self.gain_error)
+
+
+def confusion(observed: Ints, predicted: Ints, classes: int) -> Ints:
+    return np.bincount(observed * classes + predicted, minlength=classes**2).reshape(classes, -1)
+
+
+def calibration(p: Floats, happened: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """In groups of rising probability: its mean, the observed share, and Wilson's 95% interval."""
+    bins = int(np.clip(happened.sum() // _CASES_PER_BIN, 1, _CALIBRATION_BINS))
+    # Equal probabilities stay together, or the order of the rows would matter.
+    _, group = np.unique(np.digitize(p, np.quantile(p, np.arange(1, bins) / bins)), False, True)
+    n = np.bincount(group)
+    share = np.bincount(group, happened) / n
+    centre = (n * share + Z_95**2 / 2) / (n + Z_95**2)
+    reach = Z_95 * np.sqrt(n * share * (1 - share) + Z_95**2 / 4) / (n + Z_95**2)
+    return np.bincount(group, p) / n, share, centre - reach, centre + reach
+
+
+def ratio(part: Floats | Ints, whole: Floats | Ints) -> Floats:
+    return np.asarray(part / np.where(whole > 0, whole, np.nan))
+
+
+def _mean(values: Floats) -> float:
+    return float(values.mean()) if len(values) else np.nan
