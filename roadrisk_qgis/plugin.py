@@ -45,7 +45,9 @@ class RoadRiskPlugin:
                 self._iface.messageBar().pushCritical("RoadRisk", needs)
                 return
             self._explorer = SeverityExplorer(self._iface.mapCanvas(), self._iface.mainWindow())
-            self._iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self._explorer)
+            # As a tab, because beneath the toolbox there is no room for the plots.
+            right = Qt.DockWidgetArea.RightDockWidgetArea
+            self._iface.addTabifiedDockWidget(right, self._explorer, [], True)
         self._explorer.setUserVisible(True)
 
     def unload(self) -> None:

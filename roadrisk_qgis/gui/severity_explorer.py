@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 from qgis.core import QgsApplication, QgsPointXY, QgsProject, QgsTask, QgsVectorLayer
-from qgis.gui import QgsDockWidget, QgsMapCanvas, QgsMapToolEmitPoint
+from qgis.gui import QgsDockWidget, QgsMapCanvas, QgsMapToolEmitPoint, QgsRubberBand
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QTimer
+from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtWidgets import (
     QComboBox,
     QFormLayout,
@@ -57,6 +58,10 @@ class SeverityExplorer(QgsDockWidget):
         super().__init__("Severity Explorer", parent)
         self.setObjectName("RoadRiskSeverityExplorer")
         self._canvas, self._tool = canvas, QgsMapToolEmitPoint(canvas)
+        self._outline = QgsRubberBand(canvas)
+        self._outline.setStrokeColor(QColor("black"))
+        self._outline.setFillColor(QColor("transparent"))
+        self._outline.setWidth(3)
         self.saved: SavedCrashes | None = None
         self._task: _Reading | None = None
         self._watched: QgsVectorLayer | None = None
@@ -167,6 +172,7 @@ class SeverityExplorer(QgsDockWidget):
     def _show(self, outcome: SavedCrashes | str) -> None:
         """The crashes, or why there are none."""
         self.saved = None if isinstance(outcome, str) else outcome
+        self._outline.reset()
         self.classes.clear()
         self.pages.setVisible(self.saved is not None)
         self.crash_page.show_nothing()
@@ -210,11 +216,12 @@ class SeverityExplorer(QgsDockWidget):
             except KeyError:
                 self.status.setText("The district layer has lost fields. Run the tool again.")
             crashes.removeSelection()
-            self._canvas.flashGeometries([feature.geometry()], districts.crs(), flashes=1)
+            self._outline.setToGeometry(feature.geometry(), districts)
 
     def _show_everywhere(self) -> None:
         if self.saved:
             self._select(self.saved.ids[:0])
+            self._outline.reset()
             self.district_page.show_district(self.saved, None)
 
     def _on_cell(self, predicted: int, ids: Ints) -> None:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ NOT_SCORED = "Not scored: the model trained on it"
 _LIFT_WORDS = ("under 1.5 times", "1.5 to 3 times", "over 3 times")
 _REDS, _ORANGES = ("#e08b94", "#c4303f", "#6d0a1c"), ("#f6c667", "#e69f00", "#a86400")
 _BLUES, _GREENS = ("#a9cde4", "#4f9bcb", "#0b5c94"), ("#a5dcc9", "#3fb392", "#00694c")
-_ODDS_EDGES = (1 / 1.5, 1 / 1.1, 1.1, 1.5)
+_ODDS_EDGES = (0.33, 0.5, 0.6, 0.7, 0.8, 0.9, 1.1, 1.2, 1.4, 1.7, 2.0, 3.0)
 
 
 @dataclass(frozen=True)
@@ -89,13 +90,15 @@ def local_map(name: str, value: str) -> Categorised:
 
 
 def effect_map(name: str, value: str) -> Graduated:
-    """Fixed classes, so that an effect that is alike everywhere also looks alike."""
+    """Fine, fixed classes, so that an effect that is alike everywhere also looks alike."""
+    steps = [f"odds ×{low:.2g} – {high:.2g}" for low, high in pairwise(_ODDS_EDGES)]
+    middle = len(steps) // 2
     labels = [
-        f"{value} lowers the predicted odds by over a third",
-        "Lowers them by up to a third",
-        "Changes them by under 10%",
-        "Raises them by up to a half",
-        f"{value} raises the predicted odds by over a half",
+        f"{value} lowers: odds under ×{_ODDS_EDGES[0]:.2g}",
+        *(f"Lowers: {step}" for step in steps[:middle]),
+        "Hardly changes the prediction",
+        *(f"Raises: {step}" for step in steps[middle + 1 :]),
+        f"{value} raises: odds over ×{_ODDS_EDGES[-1]:.2g}",
     ]
     edges = [-100.0, *np.log(_ODDS_EDGES).tolist(), 100.0]
     return Graduated(name, edges, labels, DIVERGING, "Too few such crashes")

@@ -54,7 +54,7 @@ def severity_report(
         "crashes": {"total": len(analysis.values), **counts},
         "districts": _district_summary(districts) if districts else None,
     }
-    packages = ["xgboost", "numba", "sklearn", "imblearn"]
+    packages = ["xgboost", "numba", "sklearn"]
     return Report("Crash severity factors", headline, finding, caution, sections, summary, packages)
 
 
@@ -170,8 +170,8 @@ def _district_section(results: DistrictResults, severe: str) -> Section:
     part = f" These are the {_LISTED} of {len(names):,} that depart most." * (len(names) > _LISTED)
     blocks: list[str | Table | Figure] = [
         f"Severe means {severe}. Each district is compared with what the model expects from its "
-        "mix of crashes, scaled to the total of all districts. Recall and gain need "
-        f"{LEAST_FOR_QUALITY} crashes.{part}",
+        "mix of crashes, scaled to fit the districts that do not stand out. Recall and gain "
+        f"need {LEAST_FOR_QUALITY} crashes.{part}",
         Table(["District", "Verdict", "Crashes", "Severe", "Expected", "Recall", "Gain"], rows, 2),
     ]
     if tested := [d for d in order[:_LISTED] if results.verdict[d] != Verdict.TOO_FEW]:

@@ -2,7 +2,7 @@
 
 import time
 
-from qgis.core import QgsPointXY, QgsProject
+from qgis.core import QgsPointXY, QgsProject, QgsVectorLayer
 from qgis.PyQt.QtCore import QCoreApplication, QPoint, Qt
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QDockWidget
@@ -25,8 +25,9 @@ def scenario(district_at, crashes, districts, fields=None):
         crashes, districts = (f"{path}|layername={path.stem}" for path in outputs.values())
     project, canvas = QgsProject.instance(), iface.mapCanvas()
     project.clear()
-    iface.addVectorLayer(districts, "areas", "ogr").setName("areas")
-    iface.addVectorLayer(crashes, "points", "ogr").setName("points")
+    project.addMapLayer(QgsVectorLayer(districts, "areas"))
+    project.addMapLayer(QgsVectorLayer(crashes, "points"))
+    project.setCrs(layer_named("points").crs())
     project.write(str(FOLDER / "saved.qgz"))
     project.clear()
     (menu,) = (a.menu() for a in iface.pluginMenu().actions() if a.text() == "RoadRisk")
@@ -54,7 +55,9 @@ def scenario(district_at, crashes, districts, fields=None):
     screenshot("district")
     screenshot("district-page", page.widget())
     dots = page.swarm.dot_positions()
-    click(page.swarm, QPoint(*dots[dots[:, 0].argmax()].round().astype(int).tolist()))
+    x, y = dots[dots[:, 0].argmax()].round().astype(int).tolist()
+    page.ensureVisible(x, page.swarm.y() + y)
+    click(page.swarm, QPoint(x, y))
     seen["dot"] = points.selectedFeatureIds()
 
     wanted = points.getFeature(seen["cell"][0])
@@ -92,6 +95,8 @@ def scenario(district_at, crashes, districts, fields=None):
 
 def click(widget, position):
     """Timed until the dock has been painted."""
+    if not widget.visibleRegion().contains(position):
+        raise LookupError(f"A user could not click {widget} at {position}")
     iface.mapCanvas().waitWhileRendering()
     start = time.perf_counter()
     QTest.mouseClick(widget, Qt.MouseButton.LeftButton, pos=position)

@@ -1,17 +1,21 @@
 """Whether groups of crashes turned out more severe than the model expected, beyond chance."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit, logit, ndtr
 
 from ..arrays import Bools, Floats, Ints
+from ..progress import Progress
 from .quality import Z_95, ratio
 
 LEAST_EXPECTED = 3.0
 FALSE_DISCOVERIES = 0.05
-_OUTLYING = 3.0
+Groups = NDArray[np.uint8]
+_OUTLYING, _PRIOR_CASES = 3.0, 3.0
 
 
 class Verdict(IntEnum):
@@ -35,7 +39,7 @@ class Tally:
     variance: Floats
 
     @classmethod
-    def of(cls, group: Ints, shape: tuple[int, ...], severe: Floats, p: Floats) -> "Tally":
+    def of(cls, group: Ints | Groups, shape: tuple[int, ...], severe: Floats, p: Floats) -> "Tally":
         weights = np.ones(len(p)), severe, p, p * (1 - p)
         size = int(np.prod(shape))
         return cls(*(np.bincount(group, w, size).reshape(shape).astype(float) for w in weights))
@@ -51,9 +55,11 @@ class Tally:
         seen, due = (logit((count + 0.5) / size) for count in (self.severe, self.expected))
         # Unequal probabilities make the count vary less than a binomial one.
         evenness = ratio(self.variance * size, self.expected * (self.crashes - self.expected))
-        # At two thirds of the way, Wald's test agrees with the likelihood ratio test.
-        between = expit(due + (seen - due) * 2 / 3)
-        variance = ratio(np.ones_like(size), evenness * size * between * (1 - between))
+        # Wald's variance is too small for a rise from few cases. Taken at two thirds of the way,
+        # it agrees with the likelihood ratio test.
+        shares = expit([seen, due + (seen - due) * 2 / 3])
+        spread = (shares * (1 - shares)).min(axis=0)
+        variance = ratio(np.ones_like(size), evenness * size * spread)
         return Departure(ratio(seen - due, evenness), variance)
 
 
@@ -95,13 +101,25 @@ class Departure:
         return self - Departure(centre, 1 / others)
 
 
-def levelled(p: Floats, severe: Floats) -> Floats:
-    """`p` with one shift of its log-odds, so that it adds up to the severe crashes."""
-    from scipy.optimize import brentq
+def expectation(
+    p: Floats, severe: Floats, groups: Sequence[Groups], reference: Bools, progress: Progress
+) -> Floats:
+    """`p` with its log-odds shifted, overall and by factor value, to fit the `reference` crashes.
 
+    Else a model that overrates bicycles would make a district with many of them look mild.
+    """
     odds = logit(np.clip(p, 1e-9, 1 - 1e-9))
-    total = np.clip(severe.sum(), 0.25, len(p) - 0.25)
-    return np.asarray(expit(odds + brentq(lambda by: expit(odds + by).sum() - total, -60, 60)))
+    overall = [np.zeros(len(p), dtype=np.uint8)] * 3
+    for group in (*overall, *groups, *groups, *overall):
+        progress(0)
+        shape = (int(group.max(initial=0)) + 1,)
+        tally = Tally.of(group[reference], shape, severe[reference], expit(odds[reference]))
+        # A rare value is left nearly as the model has it.
+        prior = 0.5 if shape == (1,) else _PRIOR_CASES
+        size = tally.crashes + 2 * prior
+        seen, due = (logit((count + prior) / size) for count in (tally.severe, tally.expected))
+        odds += (seen - due)[group]
+    return np.asarray(expit(odds))
 
 
 def discoveries(z: Floats) -> Bools:

@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import shapely
 
-from ..arrays import Floats, Geometries, Ints, Labels, best_of_each
+from ..arrays import Bools, Floats, Geometries, Ints, Labels, best_of_each
 from ..errors import InputError
 from ..progress import SILENT, Progress, in_background, in_chunks
 from .analysis import Analysis
-from .departures import Departure, Tally, Verdict, discoveries, levelled, verdicts
+from .departures import Departure, Groups, Tally, Verdict, discoveries, expectation, verdicts
 from .factors import natural_order
 from .quality import Z_95, Quality, ratio
 
 LEAST_FOR_QUALITY, LEAST_FOR_MEAN = 30, 10
 MAX_DISTRICTS, MAX_DISTRICT_VALUES = 50_000, 10_000_000
+_CLEAR, _PLAINLY = (Verdict.WORSE, Verdict.MILDER), 3.5
 
 
 @dataclass(frozen=True)
@@ -62,23 +63,27 @@ class FactorValue:
 
 
 @dataclass(frozen=True)
-class DistrictResults:
-    """A row per district, and where there are columns, one per factor value."""
+class Comparison:
+    """Observed against expected severity: a row per district, and a column per factor value."""
 
-    districts: Districts
-    crashes: Ints
-    quality: Sequence[Quality | None]
     tally: Tally
     departure: Departure
     verdict: Ints
-    factor_values: Sequence[FactorValue]
-    value_crashes: Ints
-    mean_effect: Floats
-    """On the log-odds of a severe outcome, among the crashes that have the value."""
     value_tally: Tally
     local: Departure
     """How much more the value raises severity here than in the other districts."""
     local_verdict: Ints
+
+
+@dataclass(frozen=True)
+class DistrictResults(Comparison):
+    districts: Districts
+    crashes: Ints
+    quality: Sequence[Quality | None]
+    factor_values: Sequence[FactorValue]
+    value_crashes: Ints
+    mean_effect: Floats
+    """On the log-odds of a severe outcome, among the crashes that have the value."""
 
     @cached_property
     def local_z(self) -> Floats:
@@ -86,7 +91,7 @@ class DistrictResults:
 
     def findings(self, district: int) -> list[int]:
         """The factor values that act differently here, the clearest first."""
-        found = np.isin(self.local_verdict[district], [Verdict.WORSE, Verdict.MILDER])
+        found = np.isin(self.local_verdict[district], _CLEAR)
         columns = np.flatnonzero(found)
         # Values that pick out the very same crashes are named once.
         z, first = np.unique(self.local_z[district, columns].round(6), return_index=True)
@@ -106,46 +111,72 @@ def summarise_districts(
     if not len(rows):
         raise InputError("No scored crash lies in any of the DISTRICTS. Check both layers' CRS.")
     district, judged, on = districts.of_crash[rows], analysis.judged[rows], model.classes.severe
-    severe = np.array(on, dtype=float)[analysis.observed[rows[judged]]]
-    p = analysis.explanation.probabilities[rows[judged]] @ np.array(on, dtype=float)
-    p = in_background(lambda: levelled(p, severe), progress.part(0, 0)) if len(p) else p
-    tally = Tally.of(district[judged], (count,), severe, p)
-    departure = tally.departure()
-
-    values, sizes, sums, tallies, contrasts = [], [], [], [], []
+    values, groups, sizes, sums = [], [], [], []
     for index, factor in enumerate(model.factors):
-        progress(0.7 * index / len(model.factors))
+        progress(0.2 * index / len(model.factors))
         present, group = _renumbered(factor.groups(analysis.values[rows, index]))
         shape, cell = (count, len(present)), district * len(present) + group
         labels = [factor.group_labels[at] for at in present]
         values += [FactorValue(index, label, f"{factor.title} = {label}") for label in labels]
+        groups.append((group[judged].astype(np.uint8), len(present)))
         sizes.append(np.bincount(cell, None, count * len(present)).reshape(shape))
         effects = analysis.severity_effects[rows, index]
         sums.append(np.bincount(cell, effects, count * len(present)).reshape(shape))
-        tallies.append(Tally.of(cell[judged], shape, severe, p))
+    size, rows, district = np.hstack(sizes), rows[judged], district[judged]
+
+    severe = np.array(on, dtype=float)[analysis.observed[rows]]
+    p = analysis.explanation.probabilities[rows] @ np.array(on, dtype=float)
+    compare = partial(_compare, p, severe, district, groups, progress=progress.part(0.2, 0.7))
+    comparison = compare(np.ones(count, dtype=bool))
+    if not (ordinary := _ordinary(comparison)).all():
+        comparison = compare(ordinary)
+    return DistrictResults(
+        **vars(comparison),
+        districts=districts,
+        crashes=np.bincount(districts.of_crash[districts.of_crash >= 0], minlength=count),
+        quality=_quality(analysis, rows, district, count, progress.part(0.7, 1)),
+        factor_values=values,
+        value_crashes=size,
+        mean_effect=ratio(np.hstack(sums), size * (size >= LEAST_FOR_MEAN)),
+    )
+
+
+def _compare(
+    p: Floats,
+    severe: Floats,
+    district: Ints,
+    groups: Sequence[tuple[Groups, int]],
+    reference: Bools,
+    progress: Progress,
+) -> Comparison:
+    """`groups` has each factor's group of each crash, and its number of groups."""
+    count = len(reference)
+    p = expectation(p, severe, [group for group, _ in groups], reference[district], progress)
+    tally, tallies, contrasts = Tally.of(district, (count,), severe, p), [], []
+    for group, width in groups:
+        progress(0)
+        tallies.append(Tally.of(district * width + group, (count, width), severe, p))
         # Against the district's other crashes, so that a district that is worse throughout
         # does not seem to be so for every factor.
         contrasts.append(tallies[-1].departure() - tallies[-1].rest().departure())
-    size = np.hstack(sizes)
     value_tally = Tally(*map(np.hstack, zip(*(vars(t).values() for t in tallies), strict=True)))
     contrast = Departure(*map(np.hstack, zip(*(vars(c).values() for c in contrasts), strict=True)))
-    local = contrast.against_other_rows()
+    departure, local = tally.departure(), contrast.against_other_rows()
     # Bicycle crashes that are worse make the rest look mild beside them, though those are as usual.
     itself = value_tally.departure().against_other_rows().z * np.sign(local.log_odds) > Z_95
-    return DistrictResults(
-        districts,
-        np.bincount(districts.of_crash[districts.of_crash >= 0], minlength=count),
-        _quality(analysis, rows[judged], district[judged], count, progress.part(0.7, 1)),
-        tally,
-        departure,
-        verdicts(departure.z, discoveries(departure.z)),
-        values,
-        size,
-        ratio(np.hstack(sums), size * (size >= LEAST_FOR_MEAN)),
-        value_tally,
-        local,
-        verdicts(local.z, discoveries(local.z) & itself),
-    )
+    verdict = verdicts(departure.z, discoveries(departure.z))
+    local_verdict = verdicts(local.z, discoveries(local.z) & itself)
+    return Comparison(tally, departure, verdict, value_tally, local, local_verdict)
+
+
+def _ordinary(comparison: Comparison) -> Bools:
+    """All districts but those that plainly stand out, up to a third of the crashes."""
+    local = np.where(np.isin(comparison.local_verdict, _CLEAR), comparison.local.z, 0.0)
+    oddness = np.nan_to_num(np.abs([comparison.departure.z, *local.T])).max(axis=0)
+    order, sizes = np.argsort(-oddness, kind="stable"), comparison.tally.crashes
+    ordinary = oddness < _PLAINLY
+    ordinary[order[np.cumsum(sizes[order]) > sizes.sum() / 3]] = True
+    return np.asarray(ordinary)
 
 
 def _renumbered(groups: Ints) -> tuple[Ints, Ints]:

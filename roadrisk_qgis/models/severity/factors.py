@@ -24,7 +24,7 @@ Values = NDArray[np.float32]
 _FEW_NUMBERS = 8
 _LARGEST = 1e38
 _HOUR_EDGES = (6, 10, 15, 19)
-_HOUR_GROUPS = ("00:00–05:59", "06:00–09:59", "10:00–14:59", "15:00–18:59", "19:00–23:59")
+_HOUR_GROUPS = ("0–6 h", "6–10 h", "10–15 h", "15–19 h", "19–24 h")
 _MONTH_GROUPS = ("Dec–Feb", "Mar–May", "Jun–Aug", "Sep–Nov")
 _MONTH_NAMES = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 

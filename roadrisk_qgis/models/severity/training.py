@@ -100,7 +100,7 @@ def grow(
 
 def resampled(sample: Sample, rng: np.random.Generator) -> tuple[Values, Ints]:
     """One-hot rows with equal classes: SMOTE grows the rarest tenfold, and the rest are thinned."""
-    from imblearn.over_sampling import SMOTE
+    from sklearn.neighbors import NearestNeighbors
 
     counts, encoding = sample.counts, Encoding(sample.factors, one_hot=True)
     if counts.min() < 2:
@@ -120,14 +120,14 @@ def resampled(sample: Sample, rng: np.random.Generator) -> tuple[Values, Ints]:
     kept = sample.take(np.concatenate([rng.permutation(rows)[:size] for rows in by_class]))
     matrix = encoding.matrix(kept.values)
     neighbours = int(min(_SMOTE_NEIGHBOURS, counts[rarest] - 1))
-    smote = SMOTE(
-        sampling_strategy={rarest: size},
-        k_neighbors=neighbours,
-        random_state=int(rng.integers(2**31)),
-    )
-    grown, severity = smote.fit_resample(filled(matrix, matrix), kept.severity)
-    grown[: len(matrix)] = matrix  # The real crashes keep their gaps.
-    return grown, severity
+    rare = filled(matrix[kept.severity == rarest], matrix)
+    nearest = NearestNeighbors(n_neighbors=neighbours).fit(rare).kneighbors(return_distance=False)
+    # Each new crash lies somewhere between a rare one and one of its nearest.
+    start = rng.integers(len(rare), size=size - len(rare))
+    stop = nearest[start, rng.integers(neighbours, size=len(start))]
+    along = rng.random((len(start), 1), dtype=np.float32)
+    made = rare[start] + along * (rare[stop] - rare[start])
+    return np.vstack([matrix, made]), np.append(kept.severity, np.full(len(made), rarest))
 
 
 def filled(matrix: Values, like: Values) -> Values:
