@@ -97,7 +97,9 @@ class SeverityShap(Tool):
         counts = {**analysis.counts, **given.counts}
         for reason, count in counts.items():
             job.note(f"{reason}: {count:,}.")
-        by_district = districts and summarise_districts(analysis, districts, fitting.part(1, 1))
+        by_district = (
+            summarise_districts(analysis, districts, fitting.part(1, 1)) if districts else None
+        )
 
         writing = job.step("Writing", 0.6, 1)
         points = crash_layer(crashes.layer, job.text("SEVERITY"), analysis, districts)

@@ -205,8 +205,7 @@ class SeverityExplorer(QgsDockWidget):
             return
         if districts is None or self.pages.currentWidget() is self.crash_page:
             feature = feature_at(self._canvas, crashes, point, _CRASH_PIXELS)
-            rows = [] if feature is None else np.flatnonzero(saved.ids == feature.id())
-            if len(rows):
+            if feature is not None and len(rows := np.flatnonzero(saved.ids == feature.id())):
                 self._show_crash(int(rows[0]))
         elif (feature := feature_at(self._canvas, districts, point, 1)) is None:
             self._show_everywhere()

@@ -85,7 +85,7 @@ def decision_chart(saved: SavedCrashes, crash: int, k: int) -> Chart:
         (name, CATEGORIES[c % len(CATEGORIES)]) for c, name in enumerate(saved.classes.labels)
     ]
     lines = [(path[c] - path[c, -1], colour, c == k) for c, (_, colour) in enumerate(legend)]
-    keys = [[]] * len(titles) + [legend]
+    keys = [*(legend[:0] for _ in titles), legend]
     return Chart("Log-odds above each class's base value", [*titles, ""], lines=lines, keys=keys)
 
 
@@ -161,7 +161,9 @@ class Plot(QWidget):
                 )
             for values, colour, bold in chart.lines:
                 painter.setPen(QPen(QColor(colour), 3 if bold else 1.2))
-                painter.drawPolyline(frame.points(values, np.arange(len(values)) - 0.5))
+                painter.drawPolyline(
+                    frame.points(values, np.arange(-0.5, len(values) - 1, dtype=float))
+                )
             for values, heights, colour in chart.dots:
                 pen = QPen(QColor(colour), 4)
                 pen.setCapStyle(Qt.PenCapStyle.RoundCap)

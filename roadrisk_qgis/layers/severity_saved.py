@@ -71,7 +71,7 @@ def crash_reader(layer: QgsVectorLayer) -> Callable[[Progress], SavedCrashes]:
     get_numbers, get_texts = (itemgetter(*map(index.get, names)) for names in (numbers, texts))
 
     def read(progress: Progress) -> SavedCrashes:
-        ids, blocks, columns = [], [], [list[Any]() for _ in texts]
+        ids, blocks, columns = list[int](), [], [list[Any]() for _ in texts]
         features = source.getFeatures(request)
         try:
             while batch := [(f.id(), f.attributes()) for f in islice(features, _BATCH)]:

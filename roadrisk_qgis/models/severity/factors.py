@@ -118,6 +118,7 @@ class Factor:
     def groups(self, values: Values) -> Ints:
         """Each value's place in `group_labels`."""
         known, filled = ~np.isnan(values), np.nan_to_num(values)
+        groups: Values | Ints
         if self.kind is Kind.CATEGORY:
             groups = filled
         elif self.kind is Kind.MONTH:

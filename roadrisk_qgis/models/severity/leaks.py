@@ -79,7 +79,7 @@ def _refuse_joint_leak(sample: Sample, classes: Classes, seed: int, progress: Pr
     if explained.max() > _MOST_EXPLAINED:
         k = int(explained.argmax())
         weight = np.abs(shap[:, k]).mean(axis=0)
-        leading = np.flatnonzero(weight >= 0.2 * weight.max())
+        leading = np.flatnonzero(weight >= 0.2 * weight.max()).tolist()
         names = ", ".join(f"'{sample.factors[index].field}'" for index in leading)
         raise InputError(
             f"Factors give the severity away: {names} together tell almost without fail whether "

@@ -38,7 +38,7 @@ def perceptron_probabilities(
 
     network = MLPClassifier(_LAYERS, alpha=0.01, random_state=np.random.RandomState(seed))
     scaled, checked = (matrix - centre) / spread, inputs(check.values)
-    least, waited, best = np.inf, 0, ([], [])  # type: ignore[var-annotated]
+    least, waited, best = np.inf, 0, (list[Floats](), list[Floats]())
     for epoch in range(_MOST_EPOCHS):
         for rows in np.array_split(rng.permutation(len(scaled)), len(scaled) // _CHUNK + 1):
             progress(1 - 0.9**epoch)

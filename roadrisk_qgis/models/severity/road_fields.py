@@ -26,7 +26,10 @@ def usable_road_fields(
 ) -> tuple[dict[str, Kind], dict[str, str]]:
     """The fields that describe a road, and why each other one does not."""
     across = int(np.clip(np.sqrt(len(places) / _ROADS_PER_BLOCK), 1, _MOST_BLOCKS_ACROSS))
-    blocks, everywhere = map_blocks(*places.T, across), np.ones(len(places), dtype=bool)
+    blocks, everywhere = (
+        map_blocks(places[:, 0], places[:, 1], across),
+        np.ones(len(places), dtype=bool),
+    )
     usable, passed_over = {}, {}
     for done, (name, coded) in enumerate(fields.items()):
         progress(done / len(fields))

@@ -92,7 +92,9 @@ def grow(
     encoding = recipe.encoding(sample.factors)
     model, offset = _boost(sample, recipe, settings, seed, progress, rounds)
     booster = json.loads(bytes(model.save_raw("json")))
-    _send_unknowns_with_the_crowd(booster, np.isnan(sample.values).any(axis=0)[encoding.owners])
+    _send_unknowns_with_the_crowd(
+        booster, np.take(np.isnan(sample.values).any(axis=0), encoding.owners)
+    )
     forest = Forest.of(booster, encoding, sample.class_count)
     used = {**settings, "rounds": model.num_boosted_rounds()}
     return Member(booster, forest, offset, sample.frequencies, used)
