@@ -11,6 +11,8 @@ from .base import Definition, Tool
 if TYPE_CHECKING:
     from .job import Job
 
+_NEEDS = {"DISTRICT_OUTPUT": "DISTRICTS", "EFFECT_OUTPUT": "DISTRICTS", "ROAD_OUTPUT": "ROADS"}
+
 
 class SeverityShap(Tool):
     tool_id = "severityshap"
@@ -109,6 +111,9 @@ class SeverityShap(Tool):
             areas = district_layer(given.polygons, analysis, by_district)
             outputs.features("DISTRICT_OUTPUT", *areas, rest)
             outputs.features("EFFECT_OUTPUT", *effect_table(analysis, by_district), rest)
+        for name, needed in _NEEDS.items():
+            if outputs.wanted(name) and not job.given(needed):
+                job.note(f"{name} is not written, because it needs {needed}.")
         if outputs.wanted("CELL_OUTPUT"):
             outputs.features("CELL_OUTPUT", *cell_table(analysis, districts), rest)
         if given.roads and crashes.road is not None:

@@ -9,13 +9,13 @@ from ..models.severity.analysis import Analysis
 from ..models.severity.departures import VERDICTS, Verdict
 from ..models.severity.districts import LEAST_FOR_QUALITY, DistrictResults
 from ..models.severity.model import Recipe
-from ..models.severity.quality import Z_95, Quality
+from ..models.severity.quality import Z_95, Quality, tells_class
 from ..models.severity.summaries import CAVEAT, Importance, importance
 from ..palette import number
 from .document import Figure, Report, Section, Table
 from .severity_figures import box_figure, calibration_figure, district_figure, factor_figure
 
-_LISTED = 40
+_LISTED = 25
 _FEW_CASES = 30
 
 
@@ -37,7 +37,7 @@ def severity_report(
         sections.append(_district_section(districts, model.classes.severe_words))
     for k, label in reversed(list(enumerate(model.classes.labels))):
         figures = [factor_figure(analysis, weights, k), box_figure(analysis, weights, k)]
-        sections.append(Section(f"Factors for {label}", figures))
+        sections.append(Section(f"Factors for {label}", [*_doubts(analysis, k), *figures]))
     sections.append(_model_section(analysis, counts))
     names = [factor.name for factor in model.factors]
     summary = {
@@ -97,6 +97,17 @@ def _finding(analysis: Analysis, weights: Importance, shifted: bool) -> tuple[st
     if few:
         finding.append(f"There are too few crashes to judge it for: {', '.join(few)}.")
     return headline, [*finding, CAVEAT], not quality.beats_frequencies
+
+
+def _doubts(analysis: Analysis, k: int) -> list[str]:
+    rows, result = analysis.judged, analysis.explanation
+    chances = result.probabilities[rows, k], result.frequencies[rows, k]
+    if not rows.any() or tells_class(analysis.observed[rows] == k, *chances):
+        return []
+    return [
+        "The model's probabilities for this class are not clearly better than its frequency, so "
+        "much of what these figures show may be noise."
+    ]
 
 
 def _quality_section(analysis: Analysis) -> Section:

@@ -50,7 +50,7 @@ def factor_figure(analysis: Analysis, weights: Importance, k: int) -> Figure:
 
     def draw(canvas: Any) -> None:
         bars, swarm, keys = canvas.subplots(1, 3, width_ratios=[1, 1.7, 1.75])
-        canvas.subplots_adjust(left=0.19, wspace=0.08)
+        canvas.subplots_adjust(left=0.21, wspace=0.08)
         bars.barh(at - 0.17, weights.by_class[k, order], 0.34, color=BLUE, label="All crashes")
         bars.barh(
             at + 0.17, weights.when_right[k, order], 0.34, color=ORANGE, label="Predicted right"
@@ -72,7 +72,7 @@ def factor_figure(analysis: Analysis, weights: Importance, k: int) -> Figure:
         keys.set_xlim(0, 1)
         for axes in (bars, swarm, keys):
             axes.set_ylim(len(order) - 0.5, -0.5)
-            axes.locator_params(axis="x", nbins=4)
+            axes.locator_params(axis="x", nbins=2 if axes is bars else 4)
 
     caption = (
         "Left: each factor's weight, over all crashes and over those of this class that were "

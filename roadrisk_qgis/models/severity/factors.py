@@ -86,8 +86,9 @@ class Factor:
                 levels = tuple(map(_written, distinct))
             elif self.kind is Kind.NUMBER:
                 cuts = np.quantile(known, [0.25, 0.5, 0.75], method="higher")
-                cuts = np.unique(np.maximum(cuts, distinct[1]))
-                edges = tuple(float(_written(cut)) for cut in cuts)
+                cuts = np.unique([distinct[0], *np.maximum(cuts, distinct[1])]).astype(float)
+                decimals = 1 - int(np.floor(np.log10(np.diff(cuts).min())))
+                edges = tuple(round(cut, decimals) for cut in cuts[1:].tolist())
         if empty:
             raise InputError(f"{coded.column.title} is empty for every training crash.")
         return replace(self, levels=levels, labels=levels, edges=edges).worded(coded)
@@ -111,7 +112,7 @@ class Factor:
             named = _HOUR_GROUPS if self.kind is Kind.HOUR else _MONTH_GROUPS
         elif self.edges:
             ends = [_written(edge) for edge in self.edges]
-            between = [f"{low} to under {high}" for low, high in pairwise(ends)]
+            between = [f"{low} to {high}" for low, high in pairwise(ends)]
             named = [f"under {ends[0]}", *between, f"{ends[-1]} or more"]
         return [*named, UNKNOWN]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 
 _CALIBRATION_BINS, _CASES_PER_BIN = 10, 10
 Z_95 = 1.959964
@@ -69,6 +69,12 @@ class Quality:
 
 def confusion(observed: Ints, predicted: Ints, classes: int) -> Ints:
     return np.bincount(observed * classes + predicted, minlength=classes**2).reshape(classes, -1)
+
+
+def tells_class(happened: Bools, p: Floats, frequency: Floats) -> bool:
+    """Whether `p` clearly beats the frequency at telling one class from the rest."""
+    loss, base = (-np.log(np.maximum(np.where(happened, q, 1 - q), 1e-15)) for q in (p, frequency))
+    return bool(np.mean(base - loss) > Z_95 * np.std(base - loss) / np.sqrt(len(p)))
 
 
 def calibration(p: Floats, happened: Floats) -> tuple[Floats, Floats, Floats, Floats]:
