@@ -327,3 +327,26 @@ def test_brazils_victim_counts_leak_and_its_causes_drift(data, save):
         assert f"'{counts[0]}'" in refusal("severityshap", INPUT=old, NUMERIC=counts, **safe)
     safe["CATEGORICAL"] = ["causa_acidente"]
     assert "'causa_acidente'" in refusal("severityshap", INPUT=year(2024), TRAINING=old, **safe)
+
+
+@pytest.mark.parametrize("count", [100, 600])
+def test_a_village_with_one_death_one_factor_and_one_district(save, count):
+    table = frame(count)
+    table["severity"] = ["fatal", *table.severity[1:].replace("fatal", "serious")]
+    whole = save(districts().dissolve())
+    factors = {"SEVERITY": "severity", "NUMERIC": ["speed"]}
+    outputs = dict.fromkeys(["DISTRICT_OUTPUT", "EFFECT_OUTPUT", "REPORT"], TEMPORARY)
+    results = run("severityshap", INPUT=save(table), DISTRICTS=whole, **factors, **outputs)
+    assert read(results["OUTPUT"]).p_fatal.between(0, 0.1).all()
+    assert "too few crashes to judge it for" in results["log"] and "fatal (1)" in results["log"]
+    assert read(results["DISTRICT_OUTPUT"]).stands_out.isna().all()
+    assert "SMOTE needs at least 2" in refused(save(table), RECIPE=1)
+
+
+def test_a_model_with_road_factors_needs_its_roads(town, tmp_path):
+    given = {"INPUT": town["crashes"], "SEVERITY": "severity"}
+    path, roads = tmp_path / "model.json", {"ROADS": town["roads"]}
+    first = run("severityshap", ROAD_NUMERIC=["speed_kmh"], MODEL_OUTPUT=path, **given, **roads)
+    assert list(read(first["OUTPUT"]).filter(regex="shap.*fatal")) == ["shap_road_speed_kmh_fatal"]
+    assert run("severityshap", MODEL=path, **given, **roads)["LOG_LOSS"] == first["LOG_LOSS"]
+    assert "speed_kmh need the layer ROADS" in refusal("severityshap", MODEL=path, **given)
