@@ -24,6 +24,7 @@ from .severity_styles import (
     NOT_SCORED,
     Explorable,
     leading_factor_map,
+    leading_words,
     lift_categories,
 )
 from .styles import Categorised, Category, Plain, Symbology
@@ -145,14 +146,18 @@ def road_layer(roads: Layer, road_of_crash: Ints, analysis: Analysis) -> tuple[F
     (top, effect), new = leading(effects, analysis), FieldList()
     on = f"on the log-odds of {analysis.model.classes.severe_words}"
     new.add("crashes", "Crashes", crashes, tip=True)
-    new.add("top_factor", "Leading factor in the model (not a cause)", top, tip=True)
+    new.add("top_factor", "Leading factor", top)
     new.add("top_effect", f"Its mean effect {on}", effect, tip=True)
     titles = {factor.name: factor.title for factor in analysis.model.factors}
+    pairs = zip(top, effect > 0, strict=True)
+    words = [name and leading_words(titles[name], raises) for name, raises in pairs]
+    new.add("leading", "In the model (not a cause)", np.array(words, dtype=object), tip=True)
     for j, (name, title) in enumerate(titles.items()):
         new.add(f"fx_{name}", f"Mean effect of {title} {on}", effects[:, j])
     leads = Counter(top.tolist())
     ranked = sorted(filter(leads.get, titles), key=lambda name: -leads[name])
-    return extended(roads, new), leading_factor_map("top_factor", {n: titles[n] for n in ranked})
+    symbology = leading_factor_map("leading", [titles[name] for name in ranked], set(words))
+    return extended(roads, new), symbology
 
 
 def _legend_order(step: Ints, categories: Sequence[Category]) -> list[int]:

@@ -1,7 +1,7 @@
 """How the severity layers look, and the notes on them by which the explorer finds its way."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -74,7 +74,7 @@ def lift_categories(classes: Classes) -> list[Category]:
         shades = warm if k in severe else (_BLUES, _GREENS)[k % 2]
         for step, words in enumerate(_LIFT_WORDS):
             text = f"Raised for {label}: {words} its base rate"
-            size = (0.1 + 0.3 * step) * (k in severe)
+            size = 0.2 * step * (k in severe)
             categories.append(Category(text, text, shades[step], size))
     return categories
 
@@ -108,12 +108,20 @@ def measure_map(name: str, values: Floats) -> Graduated:
     return Graduated.of(name, values, missing="Too few crashes")
 
 
-def leading_factor_map(name: str, titles: Mapping[str, str]) -> Categorised:
-    """`titles` has the commonest factor first; the rare ones share a colour."""
+def leading_factor_map(name: str, titles: Sequence[str], occurring: Collection[str]) -> Categorised:
+    """`titles` has the commonest factor first; the rare ones share a colour. Bold lines raise."""
     colours = [*CATEGORIES[:7], *["#555555"] * len(titles)]
-    named = zip(titles.items(), colours, strict=False)
-    categories = [Category(factor, title, colour, 0.5) for (factor, title), colour in named]
+    categories = [
+        Category(text, text, colour, 0.9 if raises else 0.0)
+        for raises in (True, False)
+        for title, colour in zip(titles, colours, strict=False)
+        if (text := leading_words(title, raises)) in occurring
+    ]
     return Categorised(name, [*categories, Category(None, "No crash, or no effect", GREY, 0.0)])
+
+
+def leading_words(title: str, raises: bool) -> str:
+    return f"{title} {'raises' if raises else 'lowers'} predicted severity"
 
 
 def _verdicts(name: str, *labels: str) -> Categorised:

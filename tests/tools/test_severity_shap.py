@@ -275,6 +275,7 @@ def test_the_nearest_roads_fields_become_factors(town, save):
     assert along.crashes.sum() == points.road_class.notna().sum()
     assert (along.top_factor.isna() == (along.crashes == 0)).all()
     used = along[along.crashes > 0]
+    assert (used.leading.str.contains(" raises ") == (used.top_effect > 0)).all()
     assert (
         "fx_" + used.top_factor == used.filter(like="fx_").astype(float).abs().idxmax(axis=1)
     ).all()
