@@ -1,3 +1,4 @@
+import gc
 import json
 import zipfile
 from pathlib import Path
@@ -27,6 +28,13 @@ BERLIN = {
     "MONTH": "UMONAT",
 }
 TEMPORARY = "TEMPORARY_OUTPUT"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def close_layers_before_qgis_exits():
+    """A source that is collected after GDAL has shut down crashes the process."""
+    yield
+    gc.collect()
 
 
 @pytest.fixture
