@@ -1,0 +1,35 @@
+"""A table's rows with the geometry of their areas."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from qgis.core import QgsGeometry
+
+from ..models.arrays import Ints
+from ..models.progress import Progress
+from .features import Features, NewField, Reshape, extended
+from .reading import Layer, Table
+
+
+@dataclass(frozen=True)
+class AreaRows:
+    table: Table
+    areas: Layer | None = None
+    """A separate layer of polygons, if the user gave one."""
+    area_of_row: Ints | None = None
+    """The row of `areas`, or without them a number for each id; -1 where there is no id."""
+    id_field: str = ""
+    """The field of `table` that names the area."""
+
+    def features(self, new_fields: Sequence[NewField], progress: Progress) -> Features:
+        """The rows with `new_fields`, in the shapes and CRS of `areas` if there are any."""
+        areas, area_of_row = self.areas, self.area_of_row
+        if areas is None or area_of_row is None:
+            return extended(self.table, new_fields)
+        shapes = {row: area.geometry() for row, area in areas.features(progress)}
+
+        def shape(_: QgsGeometry, rows: range) -> list[QgsGeometry]:
+            return [shapes.get(int(area_of_row[row]), QgsGeometry()) for row in rows]
+
+        reshape = Reshape(areas.source.wkbType(), shape)
+        return replace(extended(self.table, new_fields, reshape=reshape), crs=areas.crs)

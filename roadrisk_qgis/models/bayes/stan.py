@@ -1,0 +1,242 @@
+"""NUTS on a program from resources/stan/.
+
+cmdstanpy finds CmdStan, compiles and writes the data. The chains are started here, because its own
+`sample` gives no way to stop them and reports progress only to a terminal.
+"""
+
+import hashlib
+import logging
+import re
+import subprocess  # nosec B404
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...about import RESOURCES
+from ..arrays import Floats
+from ..compiled import cache_folder
+from ..errors import InputError
+from ..progress import THREADS, Progress, in_background
+from .diagnostics import effective_draws, r_hat
+
+MAX_R_HAT = 1.05
+MIN_EFFECTIVE_DRAWS = 100
+MAX_DIVERGENT_SHARE = 0.01
+_WATCHED_PER_VARIABLE = 60
+_HOW_TO_INSTALL = (
+    "The Stan engine needs the Python package cmdstanpy, CmdStan and a C++ compiler, and {} is "
+    "missing. Install them with QGIS's own Python: python -m pip install cmdstanpy, then "
+    "python -m cmdstanpy.install_cmdstan (on Windows, add --compiler). Or choose the built-in "
+    "engine, which fits the same models and needs none of these."
+)
+
+
+@dataclass(frozen=True)
+class Sampling:
+    chains: int = 4
+    warmup: int = 500
+    draws: int = 1000
+    """Per chain."""
+    seed: int = 0
+    target_acceptance: float = 0.8
+    dense_metric: bool = False
+    """Faster where there are few parameters and they are correlated."""
+
+
+@dataclass(frozen=True)
+class Convergence:
+    draws: int
+    divergences: int
+    max_r_hat: float
+    min_effective_draws: float
+
+    def problems(self) -> list[str]:
+        tests = {
+            f"R-hat is {self.max_r_hat:.3f} (at most {MAX_R_HAT} is accepted)": (
+                self.max_r_hat <= MAX_R_HAT
+            ),
+            f"there are {self.min_effective_draws:.0f} effective draws "
+            f"(at least {MIN_EFFECTIVE_DRAWS} are needed)": (
+                self.min_effective_draws >= MIN_EFFECTIVE_DRAWS
+            ),
+            f"{self.divergences:,} of {self.draws:,} steps diverged": (
+                self.divergences <= MAX_DIVERGENT_SHARE * self.draws
+            ),
+        }
+        return [problem for problem, passed in tests.items() if not passed]
+
+
+@dataclass(frozen=True)
+class StanFit:
+    draws: Mapping[str, Floats]
+    """By variable: the chains end to end, then the variable's own dimensions. Absent if empty."""
+    convergence: Convergence
+
+
+def sample(
+    program: str,
+    data: Mapping[str, Any],
+    sampling: Sampling,
+    progress: Progress,
+    watched: Sequence[str],
+    inits: Sequence[Mapping[str, Any]] | None = None,
+) -> StanFit:
+    """Run resources/stan/`program`.stan, and raise unless the `watched` variables converged.
+
+    `inits` holds each chain's starting values. Parameters without one start near 0.
+    """
+    executable = in_background(lambda: compiled_program(program), progress.part(0, 0))
+    with tempfile.TemporaryDirectory(prefix="roadrisk-stan-") as name:
+        folder = Path(name)
+        _cmdstanpy().write_stan_json(str(folder / "data.json"), data)
+        for chain, values in enumerate(inits or ()):
+            _cmdstanpy().write_stan_json(str(folder / f"init{chain}.json"), values)
+        _run_chains(executable, folder, sampling, progress.part(0, 0.9))
+        draws = _read_chains(folder, sampling.chains, progress.part(0.9, 0.95))
+    convergence = _check(draws, watched, sampling.chains, progress.part(0.95, 1))
+    if problems := convergence.problems():
+        raise InputError(
+            f"Stan's chains did not converge: {'; '.join(problems)}. Raise the warm-up and the "
+            "number of draws, choose a simpler model, or use the built-in engine."
+        )
+    return StanFit(draws, convergence)
+
+
+def require_stan() -> None:
+    """Stop, before any work, if the engine cannot run here."""
+    _cmdstanpy()
+
+
+def compiled_program(program: str) -> Path:
+    """The executable, built once for each text of the program and each CmdStan."""
+    cmdstanpy = _cmdstanpy()
+    text = (RESOURCES / "stan" / f"{program}.stan").read_bytes()
+    # An executable links to the libraries of the installation that built it.
+    key = hashlib.sha256(text + cmdstanpy.cmdstan_path().encode()).hexdigest()[:16]
+    version = "-".join(map(str, cmdstanpy.cmdstan_version() or ()))
+    folder = cache_folder() / "stan"
+    executable = folder / f"{program}-{version}-{key}{cmdstanpy.utils.EXTENSION}"
+    if not executable.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        # Built aside and then moved, so that another run never starts a half-written file.
+        with tempfile.TemporaryDirectory(dir=folder) as aside:
+            source = Path(aside) / f"{program}.stan"
+            source.write_bytes(text)
+            try:
+                Path(cmdstanpy.compile_stan_file(source)).replace(executable)
+            except (ValueError, RuntimeError) as error:
+                advice = _HOW_TO_INSTALL.format("a working compiler")
+                raise InputError(f"{advice} The build ended with: {str(error)[-600:]}") from None
+    cmdstanpy.CmdStanModel(exe_file=executable)  # On Windows, puts Stan's libraries on the PATH.
+    return executable
+
+
+def _cmdstanpy() -> Any:
+    # Without a handler cmdstanpy adds one of its own, which writes to a stream that may be None.
+    logger = logging.getLogger("cmdstanpy")
+    logger.handlers, logger.propagate = [logging.NullHandler()], False
+    try:
+        import cmdstanpy
+
+        cmdstanpy.cmdstan_path()
+    except ImportError:
+        raise InputError(_HOW_TO_INSTALL.format("cmdstanpy")) from None
+    except ValueError:
+        raise InputError(_HOW_TO_INSTALL.format("CmdStan")) from None
+    return cmdstanpy
+
+
+def _run_chains(executable: Path, folder: Path, sampling: Sampling, progress: Progress) -> None:
+    logs = [folder / f"chain{chain}.log" for chain in range(sampling.chains)]
+    started: list[subprocess.Popen[bytes]] = []
+    with ExitStack() as stack:
+        while True:
+            codes = [process.poll() for process in started]
+            if failed := [log for log, code in zip(logs, codes, strict=False) if code]:
+                ending = failed[0].read_text(errors="replace").strip()[-600:]
+                raise InputError(f"A Stan chain stopped with an error: {ending}")
+            if codes.count(0) == sampling.chains:
+                return
+            if len(started) < sampling.chains and codes.count(None) < THREADS:
+                process = subprocess.Popen(  # nosec B603
+                    [executable, *_arguments(folder, len(started), sampling)],
+                    cwd=folder,
+                    stdin=subprocess.DEVNULL,
+                    stdout=stack.enter_context(logs[len(started)].open("wb")),
+                    stderr=subprocess.STDOUT,
+                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                )
+                stack.callback(process.wait)
+                stack.callback(process.kill)
+                started.append(process)
+            else:
+                progress(sum(map(_share_done, logs[: len(started)])) / sampling.chains)
+                time.sleep(0.02)
+
+
+def _arguments(folder: Path, chain: int, sampling: Sampling) -> list[str]:
+    """File names are relative, so spaces and accents in the folder's name never reach CmdStan."""
+    init = f"init{chain}.json"
+    return (
+        f"id={chain + 1} random seed={sampling.seed} data file=data.json "
+        f"init={init if (folder / init).exists() else 0.5} "
+        f"output file=chain{chain}.csv refresh=25 sig_figs=7 "
+        f"method=sample num_warmup={sampling.warmup} num_samples={sampling.draws} "
+        f"adapt delta={sampling.target_acceptance} "
+        f"algorithm=hmc metric={'dense_e' if sampling.dense_metric else 'diag_e'}"
+    ).split()
+
+
+def _share_done(log: Path) -> float:
+    steps = re.findall(rb"Iteration: *(\d+) / (\d+)", log.read_bytes())
+    return int(steps[-1][0]) / int(steps[-1][1]) if steps else 0.0
+
+
+def _read_chains(folder: Path, chains: int, progress: Progress) -> dict[str, Floats]:
+    blocks = []
+    for chain in range(chains):
+        with (folder / f"chain{chain}.csv").open(errors="replace") as file:
+            lines = (line for line in file if not line.startswith("#"))
+            header = next(lines).strip().split(",")
+            for line in lines:
+                progress(chain / chains)
+                blocks.append(np.array(line.split(","), dtype=float))
+    values = np.array(blocks)
+    columns = defaultdict(list)
+    for column, label in enumerate(header):
+        columns[label.partition(".")[0]].append(column)
+    draws = {}
+    for name, own in columns.items():
+        shape = map(int, header[own[-1]].split(".")[1:])
+        draws[name] = values[:, own].reshape((len(values), *shape), order="F")
+    return draws
+
+
+def _check(
+    draws: Mapping[str, Floats], watched: Sequence[str], chains: int, progress: Progress
+) -> Convergence:
+    total = len(draws["lp__"])
+    series: list[Floats] = []
+    for name in filter(draws.__contains__, watched):
+        elements = draws[name].reshape(total, -1).T
+        spread = elements[:: -(-len(elements) // _WATCHED_PER_VARIABLE)]
+        series += [one.reshape(chains, -1) for one in spread]
+    # A constant has no R-hat, but chains in which nothing moves have failed.
+    series = [one for one in series if np.ptp(one) != 0]
+    worst, fewest = [], []
+    for done, one in enumerate(series):
+        progress(done / len(series))
+        with np.errstate(all="ignore"):
+            worst.append(r_hat(one))
+            fewest.append(effective_draws(one))
+    divergences = int(draws["divergent__"].sum())
+    return Convergence(
+        total, divergences, float(np.max(worst or np.inf)), float(np.min(fewest or 0))
+    )
