@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum
 
 import numpy as np
 
@@ -12,6 +13,15 @@ from .errors import InputError
 MAX_LEVELS = 60
 
 
+class Transform(Enum):
+    """The scale on which a number's coefficient is stated. Only log1p changes the model's shape."""
+
+    NONE = "none"
+    Z_SCORE = "z-score"
+    LOG1P = "log1p"
+    MIN_MAX = "min-max"
+
+
 @dataclass(frozen=True)
 class Covariate:
     """A value per row: numbers with NaN, or class labels with None."""
@@ -19,9 +29,27 @@ class Covariate:
     name: str
     values: Floats | Labels
     log: bool = False
+    transform: Transform = Transform.NONE
+
+    @classmethod
+    def automatic(cls, name: str, values: Floats | Labels) -> "Covariate":
+        """A logarithm for amounts with a long upper tail that it shortens, else a z-score."""
+        if values.dtype == object:
+            return cls(name, values)
+        known = np.asarray(values, dtype=float)
+        known = known[np.isfinite(known)]
+        if len(np.unique(known)) > 5 and known.min() >= 0 and _skewness(known) > 1:
+            # ln gives the same model in any unit, but only log1p takes zeros.
+            positive = bool(known.min() > 0)
+            logged = np.log(known) if positive else np.log1p(known)
+            if abs(_skewness(logged)) < 0.75 * _skewness(known):
+                return cls(name, values, positive, Transform.NONE if positive else Transform.LOG1P)
+        return cls(name, values, transform=Transform.Z_SCORE)
 
     @property
     def label(self) -> str:
+        if self.transform is Transform.LOG1P:
+            return f"ln(1 + {self.name})"
         return f"ln({self.name})" if self.log else self.name
 
     @property
@@ -30,6 +58,8 @@ class Covariate:
 
     def numbers(self) -> Floats:
         values = np.asarray(self.values, dtype=float)
+        if self.transform is Transform.LOG1P:
+            return np.log1p(np.where(values > -1, values, np.nan))
         return np.log(np.where(values > 0, values, np.nan)) if self.log else values
 
     def gaps(self) -> dict[str, Bools]:
@@ -40,6 +70,8 @@ class Covariate:
         gaps = {f"no value for {self.name}": np.isnan(values)}
         if self.log:
             gaps[f"zero or negative {self.name}, which has no logarithm"] = values <= 0
+        if self.transform is Transform.LOG1P:
+            gaps[f"{self.name} of -1 or less, which has no log1p"] = values <= -1
         return gaps
 
 
@@ -74,6 +106,15 @@ class Term:
             name, reference = self.covariate.name, self.levels[0]
             return [f"{name} = {level} (against {reference})" for level in self.levels[1:]]
         return [self.covariate.label] if self.scale else []
+
+    def origin_and_unit(self, rows: Ints | Bools) -> tuple[float, float]:
+        """The transformed value is (number - origin) / unit. `rows` are those of the fit."""
+        if self.covariate.transform is Transform.Z_SCORE:
+            return self.centre, self.scale
+        if self.covariate.transform is Transform.MIN_MAX:
+            numbers = self.covariate.numbers()[rows]
+            return float(numbers.min()), float(np.ptp(numbers))
+        return 0.0, 1.0
 
     def columns(self, values: Floats | Labels | None = None) -> Floats:
         """Columns for the covariate's own rows or for new values; NaN where they are unusable."""
@@ -134,3 +175,7 @@ def usable_rows(gaps: Iterable[dict[str, Bools]], size: int) -> tuple[Bools, dic
 
 def describe_left_out(left_out: dict[str, int]) -> str:
     return "; ".join(f"{count:,} with {reason}" for reason, count in left_out.items())
+
+
+def _skewness(values: Floats) -> float:
+    return float(np.mean(((values - values.mean()) / values.std()) ** 3))

@@ -88,7 +88,7 @@ def compare(scores: Mapping[str, Score], criterion: Criterion = "loo") -> list[R
             se=_error_of_sum(own),
             dse=_error_of_sum(best - own),
             high_pareto_k=one.unreliable_rows,
-            max_pareto_k=float(one.pareto_k.max()),
+            max_pareto_k=float(np.nanmax(one.pareto_k)),
         )
         for (name, one), own, weight in zip(
             scores.items(), pointwise, _stacking_weights(pointwise), strict=True

@@ -1,0 +1,118 @@
+"""The input of bayesianrates as observations: counts, exposure, covariates, periods and areas."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from qgis.core import Qgis, QgsWkbTypes
+
+from ..roadrisk_qgis.models.errors import InputError
+from . import parameters as p
+from .bayes_parameters import read_area_rows
+
+if TYPE_CHECKING:
+    from ..roadrisk_qgis.layers.area_rows import AreaRows
+    from ..roadrisk_qgis.layers.reading import Table
+    from ..roadrisk_qgis.models.arrays import Geometries
+    from ..roadrisk_qgis.models.design import Covariate
+    from ..roadrisk_qgis.models.parsing import Column
+    from ..roadrisk_qgis.models.progress import Progress
+    from ..roadrisk_qgis.models.rates.observations import Observations
+    from .job import Job
+
+_TRANSFORMS = {
+    "RAW_COVARIATES": ("to take as they are", "The coefficient is per unit."),
+    "ZSCORE_COVARIATES": ("to take as z-scores", "Less the mean, divided by the SD."),
+    "LOG1P_COVARIATES": ("to take as ln(1 + x)", "For skewed amounts that may be zero."),
+    "MINMAX_COVARIATES": ("to scale from 0 to 1", "From the least value to the greatest."),
+    "LOG_COVARIATES": ("to take the logarithm of", "For skewed, positive amounts."),
+    "CATEGORICAL": ("that are coded classes", "Numbers that are codes, such as the month."),
+}
+_AGGREGATED = ("period", "start", "days")
+"""The fields by which the output of aggregatecrashes is known."""
+
+
+def transform_parameters() -> Iterator[p.Parameter]:
+    for name, (label, help) in _TRANSFORMS.items():
+        more = "They are covariates even if not listed above, and stay extra if listed as extra."
+        yield p.fields(name, f"Covariates {label}", f"{help} {more}")
+
+
+def read_observations(job: "Job", progress: "Progress") -> tuple["AreaRows", "Observations"]:
+    from ..roadrisk_qgis.models.rates.observations import Observations
+    from ..roadrisk_qgis.models.rates.periods import parse_periods
+
+    count, period, extra = job.text("COUNT"), job.text("PERIOD"), job.fields("EXTRA_COVARIATES")
+    factors = list(filter(None, map(job.text, ["EXPOSURE", "DURATION"])))
+    listed = [field for name in ("COVARIATES", *_TRANSFORMS) for field in job.fields(name)]
+    base = [field for field in dict.fromkeys(listed) if field not in extra]
+    if count.lower() in (field.lower() for field in (*base, *extra, *factors)):
+        raise InputError(f"The count, {count}, cannot also be a covariate or the exposure.")
+    if len(factors) != len(set(factors)):
+        raise InputError(f"{factors[0]} is both EXPOSURE and DURATION. Give it once.")
+
+    rows = read_area_rows(job, progress.part(0, 0.5), [count, period, *factors, *base, *extra])
+    table, remarks = rows.table, []
+    exposures = {name: table.columns[name] for name in factors}
+    if not job.text("DURATION") and "days" not in (name.lower() for name in factors + listed):
+        partial = _share_of_full_period(job, table, progress.part(0.5, 0.5))
+        if partial:
+            exposures["days"] = partial
+            remarks.append(
+                "Some periods are only partly covered, by the field days. That is allowed for, "
+                "and rates are per full period."
+            )
+    return rows, Observations(
+        count=table.columns[count],
+        exposures=exposures,
+        covariates=[_covariate(job, name, table.columns[name]) for name in base],
+        extra_covariates=[_covariate(job, name, table.columns[name]) for name in extra],
+        periods=parse_periods(table.columns[period]) if period else None,
+        area=rows.area_of_row,
+        area_ids=table.columns.get(rows.id_field),
+        polygons=_polygons(job, rows, progress.part(0.5, 1)),
+        remarks=remarks,
+    )
+
+
+def _covariate(job: "Job", name: str, column: "Column") -> "Covariate":
+    from ..roadrisk_qgis.models.design import Covariate, Transform
+
+    chosen = [parameter for parameter in _TRANSFORMS if name in job.fields(parameter)]
+    if len(chosen) > 1:
+        raise InputError(f"{name} is listed in {' and '.join(chosen)}. Choose one transform.")
+    if not chosen:
+        return Covariate.automatic(name, column.numbers_or_labels())
+    if chosen == ["CATEGORICAL"]:
+        return Covariate(name, column.labels())
+    if chosen == ["LOG_COVARIATES"]:
+        return Covariate(name, column.numbers(), log=True)
+    transform = dict(zip(_TRANSFORMS, Transform, strict=False))[chosen[0]]
+    return Covariate(name, column.numbers(), transform=transform)
+
+
+def _share_of_full_period(job: "Job", table: "Table", progress: "Progress") -> "Column | None":
+    """Without DURATION, half a week from aggregatecrashes would look like a safe week."""
+    from dataclasses import replace
+
+    import numpy as np
+
+    if any(table.source.fields().lookupField(name) < 0 for name in _AGGREGATED):
+        return None
+    column = job.read_table("INPUT", progress, ["days"]).columns["days"]
+    days = column.amounts()
+    covered = days[days > 0]
+    # Calendar months differ by a tenth, and are all full.
+    if not len(covered) or covered.min() >= 0.9 * covered.max():
+        return None
+    full = np.median(covered[covered >= 0.9 * covered.max()])
+    return replace(column, values=np.where(days > 0, days / full, 1.0).tolist())
+
+
+def _polygons(job: "Job", rows: "AreaRows", progress: "Progress") -> "Geometries | None":
+    import numpy as np
+
+    if rows.areas and rows.area_of_row is not None:
+        return np.append(rows.areas.geometry, np.array([None]))[rows.area_of_row]
+    if QgsWkbTypes.geometryType(rows.table.source.wkbType()) != Qgis.GeometryType.Polygon:
+        return None
+    return job.read("INPUT", progress).geometry

@@ -1,0 +1,185 @@
+"""The built-in engine: a mixture, over the hyperparameters, of what `propagation.py` finds."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+from scipy import special
+
+from ..arrays import Floats, Ints
+from ..bayes.diagnostics import smoothed_weights
+from ..bayes.scores import Score, log_sum_exp
+from ..progress import SILENT, Progress, in_background
+from .integration import integrate
+from .likelihood import Counts, normal_nodes
+from .model import Hyperparameters, RateModel
+from .posterior import Expected
+from .propagation import Conditional, Propagation
+
+DRAWS = 4000
+PARETO_ROWS = 100
+_PARETO_DRAWS = 1000
+_NEGLIGIBLE_WEIGHT = 1e-5
+
+
+class BuiltIn:
+    """A `Posterior`. Only the parameters' draws and Pareto k depend on the seed."""
+
+    def __init__(self, model: RateModel, seed: int = 0, progress: Progress = SILENT) -> None:
+        self.model, self._seed = model, seed
+        self._propagation = Propagation(model)
+        mixture = integrate(self._propagation, progress)
+        kept = np.flatnonzero(mixture.weights > _NEGLIGIBLE_WEIGHT)
+        self._points, self._parts = mixture.points[kept], [mixture.conditionals[i] for i in kept]
+        self._weights = mixture.weights[kept] / mixture.weights[kept].sum()
+        self.diagnostics: Mapping[str, float] = {
+            "integration_points": len(mixture.points),
+            "integration_efficiency": mixture.efficiency,
+            "largest_mismatch": max(part.mismatch for part in self._parts),
+        }
+
+        rng = np.random.default_rng(seed)
+        chosen = rng.permutation(self._resampled(DRAWS))
+        self.coefficients = _even_normals(rng, DRAWS, model.matrix.shape[1])
+        for index, part in enumerate(self._parts):
+            noise = self.coefficients[chosen == index] @ np.linalg.cholesky(part.covariance).T
+            self.coefficients[chosen == index] = part.coefficients + noise
+        # The points, blurred into a smooth distribution with the same mean and covariance.
+        blur = 0.9 if len(mixture.points) < 10 else 0.6
+        noise = _even_normals(rng, DRAWS, len(mixture.centre)) @ mixture.root.T
+        spread = np.sqrt(1 - blur**2) * (self._points[chosen] - mixture.centre) + blur * noise
+        self.hyperparameters: Mapping[str, Floats] = model.from_normal(mixture.centre + spread)
+
+    def expected(self, threshold: Floats, progress: Progress = SILENT) -> Expected:
+        """Intervals are those of the log-gamma distribution with the same first three moments."""
+        origin, sums = None, np.zeros((5, len(threshold)))
+        for weight, hyper, part in self._each(progress):
+            mean, variance, third, first, second = self._own_moments(hyper, part)
+            origin = mean if origin is None else origin
+            away = mean - origin
+            raw = [away, variance + away**2, third + 3 * variance * away + away**3, first, second]
+            sums += weight * np.array(raw)
+        away, square, cube, first, second = sums
+        mean, sd = origin + away, np.sqrt((square - away**2).clip(1e-18))
+        skewness = (cube - 3 * square * away + 2 * away**3) / sd**3
+        shape, sign = _log_gamma_shape(np.abs(skewness)), np.where(skewness > 0, -1, 1)
+        scale = sign * sd / np.sqrt(_trigamma(shape))
+        location = mean - scale * special.digamma(shape)
+        low, high = (
+            np.exp(location + scale * np.log(special.gammaincinv(shape, 0.5 + sign * tail)))
+            for tail in (-0.475, 0.475)
+        )
+        below = special.gammainc(
+            shape, np.exp(((np.log(threshold) - location) / scale).clip(max=50))
+        )
+        if not self.model.negative_binomial:
+            low, high = np.minimum([low, high], np.exp(self.model.max_log_count))
+        spread = np.sqrt((second - first**2).clip(0))
+        return Expected(first, spread, low, high, np.where(sign > 0, 1 - below, below))
+
+    def held_out(self, progress: Progress = SILENT) -> tuple[Floats, Floats]:
+        counted = self.model.counted
+        weights = special.softmax(self._log_weights_without_row(), axis=1).T
+        means = np.array([part.mean[counted] for part in self._parts])
+        mean = (weights * means).sum(axis=0)
+        variances = np.array([part.variance[counted] for part in self._parts])
+        return mean, (weights * (variances + np.square(means - mean))).sum(axis=0)
+
+    def score(self, progress: Progress = SILENT) -> Score:
+        """LOO comes from the cavities, and needs no importance sampling.
+
+        Pareto k, for the most influential rows, still shows where leaving one out changes much.
+        """
+        loo = -log_sum_exp(self._log_weights_without_row())
+        counted = self.model.counted
+        sums, within = np.zeros((2, counted.stop)), np.full(counted.stop, -np.inf)
+        shared = []
+        for weight, hyper, part in self._each(progress.part(0, 0.7)):
+            counts, cavity = self._propagation.counts(hyper), part.variance[counted]
+            own = np.minimum(self.model.own_variance(hyper, counted), 0.9999 * cavity)
+            # The posterior of the part of log mu that the row shares with others.
+            mean, variance = counts.tilt(part.mean[counted], cavity).moments()
+            share = 1 - own / cavity
+            mean = part.mean[counted] + share * (mean - part.mean[counted])
+            variance = (share * cavity - share**2 * (cavity - variance)).clip(0)
+            shared.append(np.array([mean, np.sqrt(variance), own], dtype=np.float32))
+            # The log likelihood is close to a parabola in it, which has closed-form moments.
+            tilted = counts.tilt(mean, own)
+            moved, narrowed = tilted.moments()
+            gain = variance * np.square((moved - mean) / own)
+            loss = (variance * (1 - narrowed / own) / own).clip(0)
+            average = tilted.log_integral - loss / 2 - loo
+            sums += weight * np.array([average, gain + loss**2 / 2 + average**2])
+            fit = tilted.log_integral + (gain / (1 + loss) - np.log1p(loss)) / 2
+            within = np.logaddexp(within, fit + np.log(weight))
+        penalty = sums[1] - sums[0] ** 2
+        rows = np.argsort(-penalty, kind="stable")[:PARETO_ROWS]
+        pareto_k = np.full(counted.stop, np.nan)
+        picked = np.array([one[:, rows] for one in shared], dtype=float)
+        pareto_k[rows] = in_background(lambda: self._pareto_k(rows, picked), progress.part(0.7, 1))
+        return Score(loo, within - penalty, within, pareto_k)
+
+    def _pareto_k(self, rows: Ints, shared: Floats) -> Floats:
+        chosen, rng = self._resampled(_PARETO_DRAWS), np.random.default_rng(self._seed)
+        mean, sd, own = shared[chosen].transpose(1, 0, 2)
+        hyper = {k: v[:, None] for k, v in self.model.from_normal(self._points[chosen]).items()}
+        counts = Counts(self.model.counts[rows], self.model.shape(hyper), self.model.max_log_count)
+        draws = mean + sd * _even_normals(rng, _PARETO_DRAWS, 1)
+        return smoothed_weights(-counts.tilt(draws, own).log_integral.T)[1]
+
+    def _own_moments(self, hyper: Hyperparameters, part: Conditional) -> Floats:
+        """Three cumulants of each row's log own expected count, and two moments of the count."""
+        counted, counts = self.model.counted, self._propagation.counts(hyper)
+        rest = slice(counted.stop, None)
+        tilted = counts.tilt(part.mean[counted], part.variance[counted])
+        scores, weights = normal_nodes(13)
+        free = part.mean[rest] + np.sqrt(part.variance[rest]) * scores[:, None]
+        return np.hstack(
+            [
+                _moments(tilted.nodes, tilted.weights, counts, seen=True),
+                _moments(free, weights[:, None], counts, seen=False),
+            ]
+        )
+
+    def _each(self, progress: Progress) -> Iterator[tuple[float, Hyperparameters, Conditional]]:
+        for index, part in enumerate(self._parts):
+            progress(index / len(self._parts))
+            yield self._weights[index], self.model.from_normal(self._points[index]), part
+
+    def _log_weights_without_row(self) -> Floats:
+        return np.log(self._weights) - np.array([part.log_predictive for part in self._parts]).T
+
+    def _resampled(self, count: int) -> Ints:
+        return np.searchsorted(np.cumsum(self._weights), (np.arange(count) + 0.5) / count)
+
+
+def _moments(log_mean: Floats, weights: Floats, counts: Counts, seen: bool) -> Floats:
+    """Given mu and the count, mu G is mu / (shape + mu) times a Gamma(shape + count) variable."""
+    logs = np.minimum(log_mean, counts.cap)
+    if counts.shape is not None:
+        logs = logs - np.log(counts.shape + seen * np.exp(logs))
+    mean, values = (weights * logs).sum(axis=0), np.exp(logs)
+    away = logs - mean
+    terms = (away * away, away * away * away, values, values * values)
+    moments = np.array([mean, *((weights * term).sum(axis=0) for term in terms)])
+    if counts.shape is not None:
+        shape = counts.shape + (counts.values if seen else np.zeros(len(mean)))
+        moments[:3] += special.digamma(shape), _trigamma(shape), -2 * special.zeta(3, shape)
+        moments[3:] *= shape, shape * (shape + 1)
+    return moments
+
+
+def _trigamma(values: Floats) -> Floats:
+    return special.zeta(2, values)
+
+
+def _log_gamma_shape(skewness: Floats) -> Floats:
+    """The shape of the gamma variable whose logarithm is this skewed, to the left."""
+    shapes = np.geomspace(1e6, 0.05, 200)
+    known = 2 * special.zeta(3, shapes) / _trigamma(shapes) ** 1.5
+    return np.exp(np.interp(skewness, known, np.log(shapes)))
+
+
+def _even_normals(rng: np.random.Generator, count: int, columns: int) -> Floats:
+    """Each column is the normal quantiles in a random order, so summaries hardly vary by seed."""
+    quantiles = special.ndtri((np.arange(count) + 0.5) / count)
+    return rng.permuted(np.repeat(quantiles[:, None], columns, axis=1), axis=0)

@@ -1,0 +1,169 @@
+"""Covariates as a model's columns and priors, and coefficients as rate ratios in their units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..design import Covariate, Design, Term, Transform
+from ..errors import InputError
+from .observations import Rows
+
+WEAK_SD = 2.5
+"""The default prior SD of the log rate, at average covariates and per SD of a covariate."""
+MAX_COLUMNS = 200
+_TANGLED_VIF = 10
+
+
+@dataclass(frozen=True)
+class Priors:
+    """Normal priors on the transformed covariates' coefficients. None is weak and data-scaled."""
+
+    intercept_mean: float | None = None
+    intercept_sd: float | None = None
+    coefficient_sd: float | None = None
+
+    def __post_init__(self) -> None:
+        if (self.intercept_mean is None) != (self.intercept_sd is None):
+            raise InputError("Set both INTERCEPT_MEAN and INTERCEPT_SD, or neither.")
+        if any(sd is not None and sd <= 0 for sd in (self.intercept_sd, self.coefficient_sd)):
+            raise InputError("A prior's standard deviation must be above zero.")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    mean: float
+    sd: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, draws: Floats) -> "Estimate":
+        return cls(float(draws.mean()), float(draws.std()), *np.quantile(draws, [0.025, 0.975]))
+
+
+@dataclass(frozen=True)
+class Effect:
+    term: str
+    transform: str
+    coefficient: Estimate
+    """Of the transformed covariate."""
+    change: str
+    """The change in the covariate that `rate_ratio` is for, in words."""
+    rate_ratio: Estimate
+    """Its `mean` is the geometric mean."""
+
+    @property
+    def clear(self) -> bool:
+        return not self.rate_ratio.low <= 1 <= self.rate_ratio.high
+
+
+@dataclass(frozen=True)
+class Regressors:
+    """Columns on the transformed scale, centred unless the intercept has the user's prior."""
+
+    design: Design
+    matrix: Floats
+    prior_mean: Floats
+    prior_sd: Floats
+    centres: Floats
+    """What was taken from each column."""
+    units: Floats
+    """Each column's unit, in those of the covariate or of its logarithm."""
+
+    @classmethod
+    def of(cls, covariates: Sequence[Covariate], rows: Rows, priors: Priors) -> "Regressors":
+        size = len(covariates[0].values) if covariates else int(rows.source.max()) + 1
+        design = Design.learn(covariates, rows.counted, size)
+        if len(design.column_labels) > MAX_COLUMNS:
+            raise InputError(
+                f"The covariates make {len(design.column_labels)} columns, and the limit is "
+                f"{MAX_COLUMNS}. Choose fewer, or group their classes."
+            )
+        matrix = design.matrix()[rows.source]
+        spreads, units = np.ones(matrix.shape[1]), np.ones(matrix.shape[1])
+        for term in design.terms:
+            if term.scale:
+                (column,), (origin, unit) = (
+                    design.positions([term]),
+                    term.origin_and_unit(rows.counted),
+                )
+                matrix[:, column] = (matrix[:, column] * term.scale + term.centre - origin) / unit
+                spreads[column], units[column] = term.scale / unit, unit
+        mean, sd, centres = np.zeros(len(units)), WEAK_SD / spreads, np.zeros(len(units))
+        if priors.coefficient_sd:
+            sd[1:] = priors.coefficient_sd
+        if priors.intercept_mean is None:
+            mean[0], centres[1:] = (
+                np.log(rows.overall_rate),
+                matrix[: len(rows.counted), 1:].mean(0),
+            )
+        else:
+            mean[0], sd[0] = priors.intercept_mean, priors.intercept_sd
+        return cls(design, matrix - centres, mean, sd, centres, units)
+
+    def uncentred(self, draws: Floats) -> Floats:
+        """With the intercept where all transformed covariates are zero."""
+        return np.column_stack([draws[:, 0] - draws @ self.centres, draws[:, 1:]])
+
+    def effects(self, draws: Floats) -> list[Effect]:
+        effects = []
+        for term in self.design.terms:
+            for column, label in zip(
+                self.design.positions([term]), term.column_labels, strict=True
+            ):
+                transform, change, step = _reading(term)
+                logs = Estimate.of(draws[:, column] / self.units[column] * step)
+                mean, low, high = np.exp(np.minimum([logs.mean, logs.low, logs.high], 700)).tolist()
+                effects.append(
+                    Effect(
+                        label if term.levels else term.covariate.name,
+                        transform,
+                        Estimate.of(draws[:, column]),
+                        change,
+                        Estimate(mean, mean * logs.sd, low, high),
+                    )
+                )
+        return effects
+
+    def remarks(self, counted: int) -> list[str]:
+        remarks = [
+            f"{term.covariate.name} is the same in every counted row, so it was dropped."
+            for term in self.design.terms
+            if not term.column_labels
+        ]
+        known, others = self.matrix[:counted, 1:], self.matrix[counted:, 1:]
+        if known.shape[1] > 1:
+            inflation = np.linalg.inv(
+                np.corrcoef(known.T) + 1e-9 * np.eye(known.shape[1])
+            ).diagonal()
+            if tangled := np.array(self.design.column_labels[1:])[
+                inflation > _TANGLED_VIF
+            ].tolist():
+                remarks.append(
+                    f"These covariates nearly repeat each other (VIF above {_TANGLED_VIF}), so the "
+                    f"data say little about their separate effects: {', '.join(tangled)}."
+                )
+        slack = 0.1 * np.ptp(known, axis=0)
+        outside = (others < known.min(axis=0) - slack) | (others > known.max(axis=0) + slack)
+        if count := int(outside.any(axis=1).sum()):
+            remarks.append(
+                f"{count:,} of the predicted rows have covariates outside the range of the data. "
+                "Their predictions assume that the effects carry on unchanged."
+            )
+        return remarks
+
+
+def _reading(term: Term) -> tuple[str, str, float]:
+    """The transform's name, a change that is easy to picture, and its size."""
+    covariate = term.covariate
+    if term.levels:
+        return "classes", "this class", 1.0
+    if covariate.log:
+        return "ln", "twice as much", float(np.log(2))
+    if covariate.transform is Transform.LOG1P:
+        return "log1p", "twice as much (of 1 + it)", float(np.log(2))
+    binary = len(np.unique(covariate.numbers()[np.isfinite(covariate.values)])) == 2
+    step = 10.0 ** np.round(np.log10(term.scale * (2 if binary else 1)))
+    return covariate.transform.value, f"{step:,.10g} more", float(step)
