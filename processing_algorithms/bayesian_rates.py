@@ -56,7 +56,7 @@ class BayesianRates(Tool):
             "RATE_PER",
             "Rate per",
             "Units of exposure, such as 100000. By default a power of ten that suits the data.",
-            least=0,
+            least=1e-6,
         )
         yield p.fields(
             "COVARIATES",

@@ -115,4 +115,6 @@ def _polygons(job: "Job", rows: "AreaRows", progress: "Progress") -> "Geometries
         return np.append(rows.areas.geometry, np.array([None]))[rows.area_of_row]
     if QgsWkbTypes.geometryType(rows.table.source.wkbType()) != Qgis.GeometryType.Polygon:
         return None
+    if job.choice("SPATIAL", [False, True, False]) and not rows.table.source.sourceCrs().isValid():
+        return None  # Without area effects, the polygons would only have served a check.
     return job.read("INPUT", progress).geometry

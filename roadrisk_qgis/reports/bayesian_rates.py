@@ -21,10 +21,10 @@ from .document import Figure, Report, Section, Table
 _LISTED_ROWS = 10
 _CRITERIA: dict[Criterion, str] = {"loo": "LOO", "waic": "WAIC"}
 _MEANINGS = {
-    "intercept": "Log count per unit of exposure, with all transformed covariates at zero",
-    "extra_sd": "Extra variation of each row, as a share of its mean",
+    "intercept": "Log rate with transformed covariates at 0",
+    "extra_sd": "Extra variation of a row, relative to its mean",
     "sigma": "SD of the areas' log rates",
-    "rho": "Share of that variation which neighbours have in common",
+    "rho": "Share of that which neighbours have in common",
     "time_sd": "SD of the periods' log rates",
     "persistence": "Correlation of one period with the next",
 }
@@ -234,8 +234,8 @@ def _checks(fit: RateFit) -> list[Block]:
             f"{np.mean(checks.observed == 0):.1%}",
         ],
         [
-            "Overdispersion: variance that the covariates leave, against Poisson's",
-            "1, for a plain Poisson model",
+            "Overdispersion around the covariates' prediction",
+            "1 if Poisson",
             number(checks.dispersion),
         ],
         *correlation("Leftover spatial correlation (Moran's I)", checks.in_space),

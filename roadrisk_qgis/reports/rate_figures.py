@@ -82,7 +82,7 @@ def rate_ratios(effects: Sequence[Effect]) -> Figure:
             ratio, colour = effect.rate_ratio, BLUE if effect.clear else "#999999"
             axes.plot([ratio.low, ratio.high], [row, row], color=colour, linewidth=2)
             axes.plot(ratio.mean, row, "o", color=colour)
-        labels = [f"{_short(e.term, 30)}: {e.change.split(' (')[0]}" for e in shown]
+        labels = [f"{_short(e.term, 30)}: {e.change}" for e in shown]
         axes.set_yticks(range(len(shown)), labels)
         axes.axvline(1, color=INK, linestyle="--", linewidth=0.8)
         low, high = min(e.rate_ratio.low for e in shown), max(e.rate_ratio.high for e in shown)
@@ -150,7 +150,7 @@ def _logarithmic(axes: Any, which: str, low: float, high: float, zero: bool = Fa
     functions = (lambda v: np.log(np.maximum(v + shift, 1e-300)), lambda v: np.exp(v) - shift)
     for name in which:
         getattr(axes, f"set_{name}scale")("function", functions=functions)
-        getattr(axes, f"set_{name}ticks")(ticks, [f"{tick:,.5g}" for tick in ticks])
+        getattr(axes, f"set_{name}ticks")(ticks, [f"{tick:,.6g}" for tick in ticks])
         axes.set(**{f"{name}lim": limits})
 
 

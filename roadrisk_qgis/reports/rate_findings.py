@@ -40,14 +40,21 @@ def findings(fit: RateFit, unit: RateUnit) -> Iterator[str]:
     else:
         yield "The model found no differences that chance cannot explain, so do not rank by them."
     if not unit.is_rate:
-        yield "No exposure was given, so these are counts, not rates: busy places come out high."
+        yield "No exposure was given, so these are counts, not rates: more traffic means more crashes."
     others = len(fit.candidates) - 1
-    yield f"The model is {model.name}{f', chosen from {others + 1}' if others else ''}."
+    yield f"Model: {model.name}{f', chosen from the {others + 1} compared below' if others else ''}."
     yield from _effects(fit)
     if predicted := len(fit.rows.source) - counted:
         yield f"Rows predicted, because they have no count: {predicted:,}."
     if fit.rows.left_out:
         yield f"Rows left out, and without an estimate: {describe_left_out(fit.rows.left_out)}."
+    if fit.rows.area is None and fit.rows.time is not None:
+        repeated = int((np.unique(fit.rows.time[:counted], return_counts=True)[1] > 1).sum())
+        if repeated:
+            yield (
+                f"Periods with more than one count: {repeated:,}. If those rows are different "
+                "areas, set AREA_ID; otherwise check their dates."
+            )
     yield from fit.data.remarks
 
 
@@ -117,7 +124,7 @@ def _effects(fit: RateFit) -> Iterator[str]:
 
 def _in_words(effect: Effect) -> str:
     ratio = effect.rate_ratio
-    change = "" if effect.transform == "classes" else f", {effect.change.split(' (')[0]}"
+    change = "" if effect.transform == "classes" else f", {effect.change}"
     ends = f"{percent(ratio.low)} to {percent(ratio.high)}"
     return f"{effect.term}{change}: {percent(ratio.mean)} ({ends})"
 
@@ -128,4 +135,4 @@ def _noun(fit: RateFit) -> str:
     periods = len(np.unique(rows.time)) if rows.time is not None else 0
     if areas:
         return "area-periods" if periods > 1 else "rows" if rows.is_panel else "areas"
-    return "periods" if periods >= len(rows.counted) else "rows"
+    return "periods" if periods >= 0.9 * len(rows.counted) else "rows"

@@ -38,7 +38,8 @@ class BuiltIn:
         }
 
         rng = np.random.default_rng(seed)
-        chosen = rng.permutation(self._resampled(DRAWS))
+        shares = (np.arange(DRAWS) + 0.5) / DRAWS
+        self._chosen = chosen = rng.permutation(np.searchsorted(np.cumsum(self._weights), shares))
         self.coefficients = _even_normals(rng, DRAWS, model.matrix.shape[1])
         for index, part in enumerate(self._parts):
             noise = self.coefficients[chosen == index] @ np.linalg.cholesky(part.covariance).T
@@ -101,7 +102,7 @@ class BuiltIn:
             share = 1 - own / cavity
             mean = part.mean[counted] + share * (mean - part.mean[counted])
             variance = (share * cavity - share**2 * (cavity - variance)).clip(0)
-            shared.append(np.array([mean, np.sqrt(variance), own], dtype=np.float32))
+            shared.append(np.array([mean, np.sqrt(variance)], dtype=np.float32))
             # The log likelihood is close to a parabola in it, which has closed-form moments.
             tilted = counts.tilt(mean, own)
             moved, narrowed = tilted.moments()
@@ -119,9 +120,10 @@ class BuiltIn:
         return Score(loo, within - penalty, within, pareto_k)
 
     def _pareto_k(self, rows: Ints, shared: Floats) -> Floats:
-        chosen, rng = self._resampled(_PARETO_DRAWS), np.random.default_rng(self._seed)
-        mean, sd, own = shared[chosen].transpose(1, 0, 2)
-        hyper = {k: v[:, None] for k, v in self.model.from_normal(self._points[chosen]).items()}
+        chosen, rng = self._chosen[:_PARETO_DRAWS], np.random.default_rng(self._seed)
+        mean, sd = shared[chosen].transpose(1, 0, 2)
+        hyper = {name: draws[:_PARETO_DRAWS, None] for name, draws in self.hyperparameters.items()}
+        own = self.model.own_variance(hyper, rows)
         counts = Counts(self.model.counts[rows], self.model.shape(hyper), self.model.max_log_count)
         draws = mean + sd * _even_normals(rng, _PARETO_DRAWS, 1)
         return smoothed_weights(-counts.tilt(draws, own).log_integral.T)[1]
@@ -147,9 +149,6 @@ class BuiltIn:
 
     def _log_weights_without_row(self) -> Floats:
         return np.log(self._weights) - np.array([part.log_predictive for part in self._parts]).T
-
-    def _resampled(self, count: int) -> Ints:
-        return np.searchsorted(np.cumsum(self._weights), (np.arange(count) + 0.5) / count)
 
 
 def _moments(log_mean: Floats, weights: Floats, counts: Counts, seen: bool) -> Floats:

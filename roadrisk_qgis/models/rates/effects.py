@@ -161,9 +161,9 @@ def _reading(term: Term) -> tuple[str, str, float]:
     if term.levels:
         return "classes", "this class", 1.0
     if covariate.log:
-        return "ln", "twice as much", float(np.log(2))
+        return "ln", "doubled", float(np.log(2))
     if covariate.transform is Transform.LOG1P:
-        return "log1p", "twice as much (of 1 + it)", float(np.log(2))
+        return "log1p", "1 + value doubled", float(np.log(2))
     binary = len(np.unique(covariate.numbers()[np.isfinite(covariate.values)])) == 2
     step = 10.0 ** np.round(np.log10(term.scale * (2 if binary else 1)))
-    return covariate.transform.value, f"{step:,.10g} more", float(step)
+    return covariate.transform.value, f"{step:,.10g} higher", float(step)

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import InputError
-
 
 @dataclass(frozen=True)
 class RateUnit:
@@ -20,8 +18,6 @@ class RateUnit:
         cls, count: str, exposure: str, duration: str, per: float | None, overall: float
     ) -> "RateUnit":
         """By default, the least power of ten that brings the overall rate to 1 or more."""
-        if per is not None and per <= 0:
-            raise InputError("RATE_PER must be above zero.")
         if not exposure:
             return cls(1.0, f"{count} per unit of {duration}" if duration else count, False)
         per = per or 10.0 ** max(np.ceil(-np.log10(overall)), 0)
