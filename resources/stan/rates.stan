@@ -14,7 +14,7 @@ data {
   real max_log_count;
 
   vector[K] prior_mean;
-  matrix[K, K] prior_root;  // Its cross product is the prior precision.
+  vector<lower=0>[K] prior_sd;
   real<lower=0> extra_scale;
   real<lower=0> area_scale;
   real<lower=0> time_scale;
@@ -45,6 +45,7 @@ transformed data {
   vector[T] time_precision = rep_vector(0, T);
   vector[T] time_pull = rep_vector(0, T);
   matrix[T, K] time_x = rep_matrix(0, T, K);
+  vector[N] counts = to_vector(y);
   vector[L] unscale = inv_sqrt(scaling);
   for (n in 1:N) {
     if (A > 0) {
@@ -62,7 +63,8 @@ transformed data {
 }
 parameters {
   vector[K] beta_raw;
-  array[negative_binomial] real<lower=0> extra_sd;
+  // Nearer zero the density is lost in rounding error, and chains get stuck there.
+  array[negative_binomial] real<lower=1e-4> extra_sd;
   array[A > 0] real<lower=0> sigma;
   array[L > 0] real<lower=0, upper=1> rho;
   array[T > 0] real<lower=0> time_sd;
@@ -118,7 +120,7 @@ transformed parameters {
   }
 }
 model {
-  target += effects_density - 0.5 * dot_self(prior_root * (beta - prior_mean));
+  target += effects_density + normal_lupdf(beta | prior_mean, prior_sd);
   extra_sd ~ normal(0, extra_scale);
   sigma ~ normal(0, area_scale);
   time_sd ~ normal(0, time_scale);
@@ -128,7 +130,7 @@ model {
     if (negative_binomial) {
       y ~ neg_binomial_2_log(log_count, inv_square(extra_sd[1]));
     } else {
-      target += dot_product(to_vector(y), log_count) - sum(exp(log_count));
+      target += dot_product(counts, log_count) - sum(exp(log_count));
     }
   } else if (A + T == 0) {
     if (negative_binomial) {

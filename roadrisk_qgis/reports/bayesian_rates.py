@@ -283,8 +283,8 @@ def _computation(fit: RateFit) -> list[Block]:
             "The built-in engine passed its accuracy check: no row is more than "
             f"{found['largest_mismatch']:.3f} posterior SDs from what its exact likelihood implies "
             f"(limit {TOLERANCE}). Points for integrating over the variance parameters: "
-            f"{found['integration_points']}, with an efficiency of "
-            f"{found['integration_efficiency']:.0%}. It finds LOO by quadrature, and Pareto k for "
+            f"{found['integration_points']}, worth "
+            f"{found['effective_points']:.1f} of equal weight. It finds LOO by quadrature, and Pareto k for "
             f"the {PARETO_ROWS} most influential rows."
         )
     return [Table(["Data", "Count"], [[str(text), f"{n:,}"] for text, n in lines]), engine]

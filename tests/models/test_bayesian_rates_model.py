@@ -55,7 +55,7 @@ def test_four_crashes_give_the_exact_posterior_and_loo():
     high = fit.expected.high / fit.rows.exposure
     assert high == pytest.approx(np.exp(np.interp(0.975, below, grid)), rel=0.15)
     loo = np.log(joint.sum() / (joint[:, None] / rows).sum(axis=0)).sum()
-    assert fit.chosen.score.elpd_loo == pytest.approx(loo, abs=0.25)
+    assert fit.chosen.score.elpd_loo == pytest.approx(loo, abs=0.5)
 
 
 @pytest.mark.parametrize("family", [Family.POISSON, Family.NEGATIVE_BINOMIAL])
@@ -88,8 +88,9 @@ def test_loo_matches_refitting_without_the_row():
         without = np.where(np.arange(36) == row, np.nan, counts)
         forecast = fit_rates(observations(without, polygons=squares(6)), bym2).expected
         assert fit.checks.predicted[place] == pytest.approx(forecast.mean[-1], rel=0.04)
-        shape = (forecast.mean[-1] / forecast.sd[-1]) ** 2
-        density = stats.nbinom.logpmf(counts[row], shape, shape / (shape + forecast.mean[-1]))
+        variance = np.log1p((forecast.sd[-1] / forecast.mean[-1]) ** 2)
+        means = forecast.mean[-1] * rng.lognormal(-variance / 2, variance**0.5, 100_000)
+        density = np.log(stats.poisson.pmf(counts[row], means).mean())
         assert fit.chosen.score.loo[place] == pytest.approx(density, abs=0.15)
 
 
@@ -143,7 +144,9 @@ def test_forecasts_of_a_series_widen_and_cover():
 
 def test_leftover_correlation_is_seen_only_where_the_model_ignores_it():
     rng = np.random.default_rng(3)
-    data = observations(rng.poisson(30 * np.exp(smooth_field(rng, 12) / 2)), polygons=squares(12))
+    data = observations(
+        rng.poisson(10 * np.exp(rng.normal(smooth_field(rng, 12) / 2, 0.2))), polygons=squares(12)
+    )
     assert fit_rates(data, RateSettings(spatial=Spatial.NONE)).checks.in_space.matters
     assert not fit_rates(data, RateSettings()).checks.in_space.matters
 

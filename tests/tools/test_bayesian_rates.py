@@ -186,6 +186,7 @@ def test_a_panel_joins_its_areas_and_follows_the_temporal_controller(tmp_path):
     )
     layer, context = open_layer(path), QgsVectorLayerTemporalContext()
     context.setLayer(layer)
+    layer.loadDefaultStyle()  # As the desktop does; the constructor switches time off.
     february = [QDateTime(QDate(2020, month, 1), QTime(0, 0)) for month in (2, 3)]
     frame = QgsDateTimeRange(*february, True, False)
     shown = QgsFeatureRequest().setFilterExpression(

@@ -73,7 +73,9 @@ def small_areas(level, **more):
     rng = np.random.default_rng(5)
     counts = rng.poisson(level * np.exp(0.8 * smooth_field(rng, 4))).tolist()
     polygons = [*squares(4), shapely.box(4.9e5, 5.49e6, 4.91e5, 5.491e6), None]
-    layer = memory_layer("Polygon", polygons, n=[None, *counts[1:], 2, 0], x=rng.normal(size=18))
+    layer = memory_layer(
+        "Polygon", polygons, n=[None, *counts[1:], 2 * level, level // 2], x=rng.normal(size=18)
+    )
     return {"INPUT": layer, "COUNT": "n", "COVARIATES": ["x"]} | more
 
 

@@ -18,7 +18,7 @@ from .propagation import Conditional, Propagation
 DRAWS = 4000
 PARETO_ROWS = 100
 _PARETO_DRAWS = 1000
-_NEGLIGIBLE_WEIGHT = 1e-5
+_NEGLIGIBLE_WEIGHT = 1e-4
 
 
 class BuiltIn:
@@ -33,7 +33,7 @@ class BuiltIn:
         self._weights = mixture.weights[kept] / mixture.weights[kept].sum()
         self.diagnostics: Mapping[str, float] = {
             "integration_points": len(mixture.points),
-            "integration_efficiency": mixture.efficiency,
+            "effective_points": float(1 / (self._weights @ self._weights)),
             "largest_mismatch": max(part.mismatch for part in self._parts),
         }
 
@@ -45,10 +45,11 @@ class BuiltIn:
             noise = self.coefficients[chosen == index] @ np.linalg.cholesky(part.covariance).T
             self.coefficients[chosen == index] = part.coefficients + noise
         # The points, blurred into a smooth distribution with the same mean and covariance.
-        blur = 0.9 if len(mixture.points) < 10 else 0.6
-        noise = _even_normals(rng, DRAWS, len(mixture.centre)) @ mixture.root.T
-        spread = np.sqrt(1 - blur**2) * (self._points[chosen] - mixture.centre) + blur * noise
-        self.hyperparameters: Mapping[str, Floats] = model.from_normal(mixture.centre + spread)
+        centre, root = mixture.moments()
+        blur = 0.7 if self.diagnostics["effective_points"] < 3 ** len(centre) else 0.4
+        noise = _even_normals(rng, DRAWS, len(centre)) @ root.T
+        spread = np.sqrt(1 - blur**2) * (self._points[chosen] - centre) + blur * noise
+        self.hyperparameters: Mapping[str, Floats] = model.from_normal(centre + spread)
 
     def expected(self, threshold: Floats, progress: Progress = SILENT) -> Expected:
         """Intervals are those of the log-gamma distribution with the same first three moments."""

@@ -153,7 +153,7 @@ def _stan_inputs(
         "clamped": int(model.max_log_count < np.inf),
         "max_log_count": min(model.max_log_count, 1e3),
         "prior_mean": model.prior_mean,
-        "prior_root": np.diag(1 / model.prior_sd),
+        "prior_sd": model.prior_sd,
         "extra_scale": HALF_NORMAL_SCALES["extra_sd"],
         "area_scale": HALF_NORMAL_SCALES["sigma"],
         "time_scale": HALF_NORMAL_SCALES["time_sd"],
@@ -176,6 +176,7 @@ def _stan_inputs(
     }
     # Scattered starts, or R-hat could not tell that a chain is stuck.
     rng = np.random.default_rng(sampling.seed)
-    starts = model.from_normal(mode + 0.2 * rng.standard_normal((sampling.chains, len(mode))))
+    scatter = 0.2 * rng.standard_normal((sampling.chains, len(mode)))
+    starts = model.from_normal((mode + scatter).clip(-3.5))
     inits = [{name: [own[c]] for name, own in starts.items()} for c in range(sampling.chains)]
     return data, inits
