@@ -1,6 +1,7 @@
 """The built-in engine: a mixture, over the hyperparameters, of what `propagation.py` finds."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 from scipy import special
@@ -10,7 +11,8 @@ from ..bayes.diagnostics import smoothed_weights
 from ..bayes.scores import Score, log_sum_exp
 from ..progress import SILENT, Progress, in_background
 from .integration import integrate
-from .likelihood import Counts, normal_nodes
+from .likelihood import Counts
+from .marginals import own_moments, summarise
 from .model import Hyperparameters, RateModel
 from .posterior import Expected
 from .propagation import Conditional, Propagation
@@ -52,31 +54,11 @@ class BuiltIn:
         self.hyperparameters: Mapping[str, Floats] = model.from_normal(centre + spread)
 
     def expected(self, threshold: Floats, progress: Progress = SILENT) -> Expected:
-        """Intervals are those of the log-gamma distribution with the same first three moments."""
-        origin, sums = None, np.zeros((5, len(threshold)))
-        for weight, hyper, part in self._each(progress):
-            mean, variance, third, first, second = self._own_moments(hyper, part)
-            origin = mean if origin is None else origin
-            away = mean - origin
-            raw = [away, variance + away**2, third + 3 * variance * away + away**3, first, second]
-            sums += weight * np.array(raw)
-        away, square, cube, first, second = sums
-        mean, sd = origin + away, np.sqrt((square - away**2).clip(1e-18))
-        skewness = (cube - 3 * square * away + 2 * away**3) / sd**3
-        shape, sign = _log_gamma_shape(np.abs(skewness)), np.where(skewness > 0, -1, 1)
-        scale = sign * sd / np.sqrt(_trigamma(shape))
-        location = mean - scale * special.digamma(shape)
-        low, high = (
-            np.exp(location + scale * np.log(special.gammaincinv(shape, 0.5 + sign * tail)))
-            for tail in (-0.475, 0.475)
-        )
-        below = special.gammainc(
-            shape, np.exp(((np.log(threshold) - location) / scale).clip(max=50))
-        )
-        if not self.model.negative_binomial:
-            low, high = np.minimum([low, high], np.exp(self.model.max_log_count))
-        spread = np.sqrt((second - first**2).clip(0))
-        return Expected(first, spread, low, high, np.where(sign > 0, 1 - below, below))
+        each = self._each(progress.part(0, 0.5))
+        moments = np.array([own_moments(self._propagation.counts(h), part) for _, h, part in each])
+        found = summarise(moments, self._weights, threshold, progress.part(0.5, 1))
+        cap = np.inf if self.model.negative_binomial else np.exp(self.model.max_log_count)
+        return replace(found, low=np.minimum(found.low, cap), high=np.minimum(found.high, cap))
 
     def held_out(self, progress: Progress = SILENT) -> tuple[Floats, Floats]:
         counted = self.model.counted
@@ -129,20 +111,6 @@ class BuiltIn:
         draws = mean + sd * _even_normals(rng, _PARETO_DRAWS, 1)
         return smoothed_weights(-counts.tilt(draws, own).log_integral.T)[1]
 
-    def _own_moments(self, hyper: Hyperparameters, part: Conditional) -> Floats:
-        """Three cumulants of each row's log own expected count, and two moments of the count."""
-        counted, counts = self.model.counted, self._propagation.counts(hyper)
-        rest = slice(counted.stop, None)
-        tilted = counts.tilt(part.mean[counted], part.variance[counted])
-        scores, weights = normal_nodes(13)
-        free = part.mean[rest] + np.sqrt(part.variance[rest]) * scores[:, None]
-        return np.hstack(
-            [
-                _moments(tilted.nodes, tilted.weights, counts, seen=True),
-                _moments(free, weights[:, None], counts, seen=False),
-            ]
-        )
-
     def _each(self, progress: Progress) -> Iterator[tuple[float, Hyperparameters, Conditional]]:
         for index, part in enumerate(self._parts):
             progress(index / len(self._parts))
@@ -150,33 +118,6 @@ class BuiltIn:
 
     def _log_weights_without_row(self) -> Floats:
         return np.log(self._weights) - np.array([part.log_predictive for part in self._parts]).T
-
-
-def _moments(log_mean: Floats, weights: Floats, counts: Counts, seen: bool) -> Floats:
-    """Given mu and the count, mu G is mu / (shape + mu) times a Gamma(shape + count) variable."""
-    logs = np.minimum(log_mean, counts.cap)
-    if counts.shape is not None:
-        logs = logs - np.log(counts.shape + seen * np.exp(logs))
-    mean, values = (weights * logs).sum(axis=0), np.exp(logs)
-    away = logs - mean
-    terms = (away * away, away * away * away, values, values * values)
-    moments = np.array([mean, *((weights * term).sum(axis=0) for term in terms)])
-    if counts.shape is not None:
-        shape = counts.shape + (counts.values if seen else np.zeros(len(mean)))
-        moments[:3] += special.digamma(shape), _trigamma(shape), -2 * special.zeta(3, shape)
-        moments[3:] *= shape, shape * (shape + 1)
-    return moments
-
-
-def _trigamma(values: Floats) -> Floats:
-    return special.zeta(2, values)
-
-
-def _log_gamma_shape(skewness: Floats) -> Floats:
-    """The shape of the gamma variable whose logarithm is this skewed, to the left."""
-    shapes = np.geomspace(1e6, 0.05, 200)
-    known = 2 * special.zeta(3, shapes) / _trigamma(shapes) ** 1.5
-    return np.exp(np.interp(skewness, known, np.log(shapes)))
 
 
 def _even_normals(rng: np.random.Generator, count: int, columns: int) -> Floats:

@@ -116,11 +116,13 @@ class RateModel:
     def smooth_freedom(self) -> Floats:
         """The variance of each area's u given the others'.
 
-        In a small component they all but fix it, through the constraint, so there it is zero.
+        The constraint would fix it, unless the intercept can take up the shift. So it is zero
+        except in a large component that is nearly the whole map.
         """
         if self.areas is None:
             return np.empty(0)
-        large = self.areas.component_sizes[self.areas.component] >= _LARGE_COMPONENT
+        least = max(_LARGE_COMPONENT, 0.95 * self.areas.count)
+        large = self.areas.component_sizes[self.areas.component] >= least
         freedom = large / (self.areas.scaling * self.areas.degrees)
         return np.append(freedom, np.ones(self.areas.count - self.areas.linked))
 
