@@ -62,7 +62,8 @@ def read_sampling(job: "Job") -> "Sampling | None":
     from ..roadrisk_qgis.models.bayes.stan import Sampling, require_stan
 
     require_stan()
-    return Sampling(*map(job.integer, ["CHAINS", "WARMUP", "SAMPLES", "SEED"]))
+    chains, warmup, draws, seed = map(job.integer, ["CHAINS", "WARMUP", "SAMPLES", "SEED"])
+    return Sampling(chains, warmup, draws, seed)
 
 
 def read_area_rows(job: "Job", progress: "Progress", fields: Sequence[str]) -> "AreaRows":

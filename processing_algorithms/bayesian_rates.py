@@ -43,7 +43,7 @@ class BayesianRates(Tool):
         yield p.field(
             "EXPOSURE",
             "Exposure",
-            "What the rate is per, such as population or vehicle-km. Without it, counts are mapped.",
+            "What the rate is per, such as population or vehicle-km. Without it, maps show counts.",
             optional=True,
         )
         yield p.field(

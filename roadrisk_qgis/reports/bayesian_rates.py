@@ -10,7 +10,7 @@ from ..models.bayes.scores import HIGH_PARETO_K, Criterion, Ranked, Score, compa
 from ..models.rates.built_in import PARETO_ROWS
 from ..models.rates.checks import Correlation
 from ..models.rates.effects import Estimate
-from ..models.rates.fitting import HARMLESS_EXTRA_SD, WITH_EXTRA, RateFit, Fitted
+from ..models.rates.fitting import HARMLESS_EXTRA_SD, WITH_EXTRA, Fitted, RateFit
 from ..models.rates.propagation import TOLERANCE
 from ..models.rates.units import RateUnit
 from ..palette import number
@@ -123,7 +123,7 @@ def _rates(fit: RateFit, unit: RateUnit) -> list[Block]:
             f"{rows.counts[row]:,.0f}",
             number(rows.counts[row] * scale[row]),
             number(expected.mean[row] * scale[row]),
-            f"{number(expected.low[row] * scale[row])} to {number(expected.high[row] * scale[row])}",
+            " to ".join(number(end[row] * scale[row]) for end in (expected.low, expected.high)),
             "> 99%" if expected.p_above[row] > 0.99 else f"{expected.p_above[row]:.0%}",
         ]
         for row in np.argsort(-(expected.low * scale)[:counted], kind="stable")[:_LISTED_ROWS]
@@ -284,7 +284,8 @@ def _computation(fit: RateFit) -> list[Block]:
             f"{found['largest_mismatch']:.3f} posterior SDs from what its exact likelihood implies "
             f"(limit {TOLERANCE}). Points for integrating over the variance parameters: "
             f"{found['integration_points']}, worth "
-            f"{found['effective_points']:.1f} of equal weight. It finds LOO by quadrature, and Pareto k for "
+            f"{found['effective_points']:.1f} of equal weight. "
+            f"It finds LOO by quadrature, and Pareto k for "
             f"the {PARETO_ROWS} most influential rows."
         )
     return [Table(["Data", "Count"], [[str(text), f"{n:,}"] for text, n in lines]), engine]

@@ -27,7 +27,7 @@ def ranked_rates(fit: RateFit, unit: RateUnit) -> Figure:
         order = np.argsort((expected.mean * scale)[:counted])
         ranks = _spread(counted, 300)
         rows, above = order[ranks], expected.p_above[order[ranks]]
-        colours = np.where(above > 0.95, RED, np.where(above < 0.05, BLUE, "#999999"))
+        colours = np.where(above > 0.95, RED, np.where(above < 0.05, BLUE, "#999999")).tolist()
         low, mean, high = (
             v[rows] * scale[rows] for v in (expected.low, expected.mean, expected.high)
         )

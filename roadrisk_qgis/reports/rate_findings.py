@@ -40,9 +40,9 @@ def findings(fit: RateFit, unit: RateUnit) -> Iterator[str]:
     else:
         yield "The model found no differences that chance cannot explain, so do not rank by them."
     if not unit.is_rate:
-        yield "No exposure was given, so these are counts, not rates: more traffic means more crashes."
+        yield "There is no exposure, so these are counts, not rates: they rise with traffic."
     others = len(fit.candidates) - 1
-    yield f"Model: {model.name}{f', chosen from the {others + 1} compared below' if others else ''}."
+    yield f"Model: {model.name}{f', chosen from the {others + 1} below' if others else ''}."
     yield from _effects(fit)
     if predicted := len(fit.rows.source) - counted:
         yield f"Rows predicted, because they have no count: {predicted:,}."

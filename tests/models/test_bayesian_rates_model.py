@@ -6,6 +6,7 @@ import shapely
 import statsmodels.api as sm
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from rate_cases import observations, smooth_field, squares
 from scipy import integrate, special, stats
 
 from roadrisk.roadrisk_qgis.models.design import Covariate, Transform
@@ -14,8 +15,6 @@ from roadrisk.roadrisk_qgis.models.rates.adjacency import AreaGraph, touching_pa
 from roadrisk.roadrisk_qgis.models.rates.fitting import Family, RateSettings, Spatial, fit_rates
 from roadrisk.roadrisk_qgis.models.rates.likelihood import Counts
 from roadrisk.roadrisk_qgis.models.rates.periods import parse_periods
-
-from rate_cases import observations, smooth_field, squares
 
 POISSON = RateSettings(Family.POISSON, Spatial.NONE)
 

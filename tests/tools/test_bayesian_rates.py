@@ -5,9 +5,9 @@ import pandas
 import pytest
 from qgis.core import QgsDateTimeRange, QgsFeatureRequest, QgsVectorLayerTemporalContext
 from qgis.PyQt.QtCore import QDate, QDateTime, QTime
+from rate_cases import smooth_field, squares
 
 from harness import memory_layer, open_layer, read, refusal, renderer_of, run, run_process
-from rate_cases import smooth_field, squares
 
 TOOL = "bayesianrates"
 COUNTS = [3, 9, 4, 20, 7, 0, 31, 12, 5]

@@ -10,13 +10,6 @@ import numpy as np
 import pandas
 import pytest
 import shapely
-
-from roadrisk.roadrisk_qgis.models.bayes import stan
-from roadrisk.roadrisk_qgis.models.errors import Cancelled
-from roadrisk.roadrisk_qgis.models.progress import Progress
-from roadrisk.roadrisk_qgis.models.rates.fitting import RateSettings, fit_rates
-
-from harness import memory_layer, read, refusal, run, run_process
 from rate_cases import (
     COUNTY_MODELS,
     WEEKLY_MODELS,
@@ -26,6 +19,13 @@ from rate_cases import (
     smooth_field,
     squares,
 )
+
+from roadrisk.roadrisk_qgis.models.bayes import stan
+from roadrisk.roadrisk_qgis.models.errors import Cancelled
+from roadrisk.roadrisk_qgis.models.progress import Progress
+from roadrisk.roadrisk_qgis.models.rates.fitting import RateSettings, fit_rates
+
+from harness import memory_layer, read, refusal, run, run_process
 
 TOOL = "bayesianrates"
 

@@ -72,7 +72,8 @@ def _on_grid(
     moves = np.vstack([np.eye(dimensions, dtype=int), -np.eye(dimensions, dtype=int)])
     origin = (0,) * dimensions
     waiting = deque([(origin, propagation.laplace(at(centre), progress.part(0, 0))[1])])
-    seen, points, parts, heights = {origin}, [], [], []
+    points: list[Floats] = []
+    seen, parts, heights = {origin}, [], []
     while waiting:
         if len(points) >= _MOST_GRID_POINTS:
             return None
