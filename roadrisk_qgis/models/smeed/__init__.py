@@ -1,0 +1,1 @@
+"""Road deaths from vehicles and population."""
