@@ -1,0 +1,1 @@
+"""The shares of victims in each severity class."""

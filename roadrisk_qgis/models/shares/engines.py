@@ -1,0 +1,172 @@
+"""Posterior draws from the built-in engine or from Stan."""
+
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..progress import Progress
+from . import blocks
+from .built_in import Approximation, approximate, left_out, sample_hyper
+from .gaussian import Layout, Observed, Solution
+from .multinomial import tilt
+from .posterior import Posterior
+from .structure import LOG_SD_PRIOR, PERSISTENCE_PRIOR, Model, Structure
+
+if TYPE_CHECKING:
+    from ..bayes.stan import Sampling
+
+_STAN_LOO_DRAWS = 500
+
+
+def fit_built_in(layout: Layout, seed: int, progress: Progress) -> Posterior:
+    rng, found = np.random.default_rng(seed), approximate(layout, progress.part(0, 0.3))
+    # Small tables leave the hyperparameters uncertain, and large ones make each point dear.
+    size = len(layout.rows)
+    points, pairs = int(np.clip(5e5 / size, 48, 600)), int(np.clip(2e6 / size, 250, 2000))
+    sample = sample_hyper(found, rng, points, pairs, progress.part(0.3, 0.6))
+    draws = []
+    for done, (hyper, count) in enumerate(zip(sample.points, sample.pairs, strict=True)):
+        progress(0.6 + 0.3 * done / len(sample.pairs))
+        draws.append(Solution(layout, found.observed, hyper).draw(rng, count))
+    core, areas = (np.concatenate(part, axis=2) for part in zip(*draws, strict=True))
+    hypers = np.repeat(sample.points.T, 2 * np.array(sample.pairs), axis=1)
+    diagnostics = {
+        "draws": 2 * pairs,
+        "rounds": found.rounds,
+        "effective_hyperparameter_points": sample.effective,
+        "weight_tempering": sample.tempering,
+    }
+    own = _normal_own_effects(layout, found.observed, hypers, seed)
+    scores = _normal_scores(layout, found.observed, hypers, progress.part(0.9, 1))
+    return Posterior(layout, hypers, core, areas, own, *scores, diagnostics)
+
+
+def fit_with_stan(layout: Layout, sampling: "Sampling", progress: Progress) -> Posterior:
+    from ..bayes.stan import sample
+
+    structure, found = layout.structure, approximate(layout, progress.part(0, 0.02))
+    watched = ["beta", "log_sd", "persistence", "area_effect", "time_effect"]
+    sampling = replace(sampling, target_acceptance=0.9)
+    fit = sample("shares", _stan_data(found), sampling, progress.part(0.02, 0.9), watched)
+    total = fit.convergence.draws
+
+    def draws(name: str) -> Floats:
+        return fit.draws.get(name, np.zeros((total, 0, structure.ratios))).T
+
+    log_sds = fit.draws["log_sd"].T.reshape(-1, total)
+    hypers = np.vstack([log_sds, fit.draws.get("persistence", np.zeros((total, 0))).T])
+    effects = np.concatenate([draws("beta"), draws("time_effect")], axis=1), draws("area_effect")
+    if structure.model is Model.COUNTS:
+        own = blocks.times(own_effect_roots(structure, hypers)[:, :, None], draws("row_raw"))
+        posterior = Posterior(
+            layout, hypers, *effects, lambda rows, _: own[:, rows], np.zeros(0), None, {}
+        )
+        scores, doubtful = _importance_scores(posterior, progress.part(0.9, 1))
+        diagnostics = asdict(fit.convergence) | {"rows_with_high_pareto_k": doubtful}
+        return replace(posterior, left_out_counts=scores, diagnostics=diagnostics)
+    own_effects = _normal_own_effects(layout, found.observed, hypers, sampling.seed)
+    both = _normal_scores(layout, found.observed, hypers, progress.part(0.9, 1))
+    return Posterior(layout, hypers, *effects, own_effects, *both, asdict(fit.convergence))
+
+
+def own_effect_roots(structure: Structure, hypers: Floats) -> Floats:
+    return blocks.root(np.stack([structure.own_effect_covariance(one) for one in hypers.T], axis=2))
+
+
+def row_noise(keys: Ints, ratios: int, draws: int, seed: int) -> Floats:
+    """Standard normal draws that depend on each row's key, and not on its place in a run."""
+    table = np.random.default_rng([seed, 1]).standard_normal((ratios, 8 * draws))
+    starts = np.abs(np.sin(keys + 1.0) * 1e8).astype(np.int64) % (7 * draws)
+    return np.lib.stride_tricks.sliding_window_view(table, draws, axis=1)[:, starts]
+
+
+def _normal_own_effects(
+    layout: Layout, observed: Observed, hypers: Floats, seed: int
+) -> Callable[[Ints, Floats], Floats]:
+    """A draw from the prior, moved by what a draw of the observation missed (Matheron's rule)."""
+    structure, ratios = layout.structure, layout.structure.ratios
+    distinct, which = np.unique(hypers, axis=1, return_inverse=True)
+    own = np.stack([structure.own_effect_covariance(one) for one in distinct.T], axis=2)[:, :, None]
+    whole = np.stack([structure.covariance(one, "row") for one in distinct.T], axis=2)[:, :, None]
+
+    def effects(rows: Ints, mu: Floats) -> Floats:
+        gain = blocks.product(own, blocks.invert(whole + observed.noise[:, :, rows, None])[0])
+        root = blocks.root(own - blocks.product(gain, own))
+        missed = observed.values[:, rows, None] - mu
+        noise = row_noise(layout.rows.key[rows], ratios, mu.shape[2], seed)
+        picks = which.ravel()
+        return blocks.times(gain[..., picks], missed) + blocks.times(root[..., picks], noise)
+
+    return effects
+
+
+def _normal_scores(
+    layout: Layout, observed: Observed, hypers: Floats, progress: Progress
+) -> tuple[Floats, Floats | None]:
+    """Leave-one-out: exact for given hyperparameters, and a harmonic mean over some of those."""
+    count = int(np.clip(1e4 / len(layout.rows), 2, 64))
+    picks, of_counts, of_ratios = np.linspace(0, hypers.shape[1] - 1, count).astype(int), [], []
+    for done, hyper in enumerate(hypers.T[picks]):
+        progress(done / count)
+        mean, covariance = left_out(Solution(layout, observed, hyper), observed)
+        of_counts.append(tilt(layout.rows.counts, mean, covariance).log_probability)
+        if layout.structure.model is not Model.COUNTS:
+            precision, log_determinant = blocks.invert(2 * np.pi * covariance)
+            missed = observed.values - mean
+            distance = 2 * np.pi * (missed * blocks.times(precision, missed)).sum(axis=0)
+            of_ratios.append(-(log_determinant + distance) / 2)
+    if not of_ratios:
+        return np.log(count) - np.logaddexp.reduce(-np.array(of_counts)), None
+    weights = -np.array(of_ratios)
+    total = np.logaddexp.reduce(weights)
+    return np.logaddexp.reduce(weights + of_counts) - total, np.log(count) - total
+
+
+def _importance_scores(posterior: Posterior, progress: Progress) -> tuple[Floats, int]:
+    """PSIS-LOO, with each row's own effect integrated out."""
+    from ..bayes.scores import score_in_parts
+
+    rows, structure = posterior.layout.rows, posterior.layout.structure
+    kept = slice(None, None, max(posterior.hyper.shape[1] // _STAN_LOO_DRAWS, 1))
+    spread = np.stack([structure.covariance(one, "row") for one in posterior.hyper.T[kept]], axis=2)
+
+    def log_likelihood(part: slice) -> Floats:
+        mu = posterior.mu(rows.take(part))[:, :, kept]
+        counts = np.repeat(rows.counts[:, part], mu.shape[2], axis=1)
+        tilted = tilt(counts, mu.reshape(len(mu), -1), np.tile(spread, mu.shape[1]))
+        return tilted.log_probability.reshape(mu.shape[1:]).T
+
+    score = score_in_parts(log_likelihood, spread.shape[2], len(rows), progress)
+    return score.loo, score.unreliable_rows
+
+
+def _stan_data(found: Approximation) -> dict[str, object]:
+    layout = found.at_mode.layout
+    structure, rows, columns = layout.structure, layout.rows, layout.columns
+    of_counts, size = structure.model is Model.COUNTS, structure.ratios * columns
+    covariance = found.at_mode.core_covariance[:, :columns, :, :columns].reshape(size, size)
+    by_column, by_ratio = structure.coefficient_precisions()
+    return {
+        "of_counts": int(of_counts),
+        "N": len(rows),
+        "J": structure.ratios,
+        "P": columns,
+        "A": structure.areas,
+        "T": layout.steps,
+        "S": structure.sds_per_level,
+        "X": rows.matrix,
+        "y": (rows.counts[1:] if of_counts else rows.log_ratios()).T,
+        "total": rows.counts.sum(axis=0),
+        "area": rows.area + 1,
+        "step": rows.step + 1,
+        "gaps": np.diff(structure.times),
+        "column_precision": (by_column + by_column.T) / 2,
+        "ratio_precision": (by_ratio + by_ratio.T) / 2,
+        "log_sd_prior": LOG_SD_PRIOR,
+        "persistence_prior": PERSISTENCE_PRIOR,
+        "beta_centre": found.at_mode.core[:, :columns].ravel(),
+        "beta_root": np.linalg.cholesky(covariance),
+    }

@@ -1,0 +1,163 @@
+"""Severity shares: the chosen model's fit, its effects, and its comparison with the others."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..arrays import Floats, round_number
+from ..errors import InputError
+from ..progress import SILENT, Progress
+from . import blocks
+from .engines import fit_built_in, fit_with_stan
+from .multinomial import log_arrangements
+from .posterior import Posterior
+from .structure import Model
+from .summaries import Estimate, Shares, summarise, with_severe
+from .victims import Prepared, Victims, prepare
+
+if TYPE_CHECKING:
+    from ..bayes.stan import Sampling
+
+
+@dataclass(frozen=True)
+class ShareSettings:
+    model: Model = Model.COUNTS
+    sampling: "Sampling | None" = None
+    """None for the built-in engine."""
+    seed: int = 0
+    compare: bool = True
+
+
+@dataclass(frozen=True)
+class Effect:
+    """A change in a covariate, and the change in each share at the overall shares."""
+
+    change: str
+    points: Estimate
+    """In percentage points: the classes, then the severe share."""
+
+
+@dataclass(frozen=True)
+class Compared:
+    model: Model
+    left_out_counts: Floats
+    elpd_loo: float
+    """Of the model's own response: counts, or log-ratios."""
+    dic_by_ratio: Floats | None
+
+
+@dataclass(frozen=True)
+class SharesFit:
+    prepared: Prepared
+    settings: ShareSettings
+    posterior: Posterior
+    shares: Shares
+    coefficients: Estimate
+    """Ratios by columns, per unit of each covariate."""
+    effects: list[Effect]
+    compared: list[Compared]
+    """The chosen model first. The others always come from the built-in engine."""
+
+    @property
+    def dic(self) -> float:
+        if (by_ratio := self.compared[0].dic_by_ratio) is not None:
+            return float(by_ratio.sum())
+        mean, at_mean = self.shares.deviance
+        constant = log_arrangements(self.posterior.layout.rows.counts).sum()
+        return float(2 * mean - at_mean - 2 * constant)
+
+    @property
+    def prior_pull(self) -> float:
+        """How far the log-ratio models' priors move a coefficient, in its standard deviations."""
+        if self.settings.model is Model.COUNTS:
+            return 0.0
+        rows, change = self.posterior.layout.rows, self.prepared.design.to_user_units()
+        free = change @ np.linalg.lstsq(rows.matrix, rows.log_ratios().T, rcond=None)[0]
+        return float(np.abs((free.T - self.coefficients.mean) / self.coefficients.sd).max())
+
+
+def fit_shares(victims: Victims, settings: ShareSettings, progress: Progress = SILENT) -> SharesFit:
+    prepared = prepare(victims, settings.model)
+    layout, sampling = prepared.layout(settings.model), settings.sampling
+    if sampling:
+        posterior = fit_with_stan(layout, sampling, progress.part(0, 0.9))
+    else:
+        posterior = fit_built_in(layout, settings.seed, progress.part(0, 0.4))
+    progress = progress.part(0.9 if sampling else 0.4, 1)
+    shares = summarise(prepared, posterior, settings.seed, progress.part(0, 0.6))
+
+    compared = [_compared(posterior)]
+    others = [model for model in Model if settings.compare and model is not settings.model]
+    for done, model in enumerate(others):
+        if model is not Model.COUNTS or prepared.are_counts:
+            with suppress(InputError):  # A rival that fails is missing from the comparison.
+                step = progress.part(0.6 + 0.2 * done, 0.8 + 0.2 * done)
+                compared.append(
+                    _compared(fit_built_in(prepared.layout(model), settings.seed, step))
+                )
+    coefficients = Estimate.of(prepared.design.to_user_units() @ posterior.coefficients)
+    effects = _effects(prepared, posterior)
+    return SharesFit(prepared, settings, posterior, shares, coefficients, effects, compared)
+
+
+def _compared(posterior: Posterior) -> Compared:
+    model, of_counts = posterior.layout.structure.model, posterior.left_out_counts
+    if posterior.left_out_ratios is None:
+        return Compared(model, of_counts, float(of_counts.sum()), None)
+    return Compared(model, of_counts, float(posterior.left_out_ratios.sum()), _dic(posterior))
+
+
+def _dic(posterior: Posterior) -> Floats:
+    """For each log-ratio, and given the shared effects, as BUGS has it: 2 mean(D) - D(mean).
+
+    Given the rest, a row's shared effect is normal with the mean c'r and the variance v, for its
+    residuals r. So the deviance needs only the residuals' cross products.
+    """
+    rows, beta = posterior.layout.rows, posterior.coefficients.transpose(2, 1, 0)
+    x, y, ratios = rows.matrix, rows.log_ratios().T, beta.shape[2]
+    variances = np.exp(2 * posterior.hyper.T)
+    precisions, shared = 1 / variances[:, :ratios], variances[:, ratios:].sum(axis=1, keepdims=True)
+    v = shared / (1 + shared * precisions.sum(axis=1, keepdims=True))
+    to_errors = np.eye(ratios) - (v * precisions)[:, :, None]
+    centre = beta.mean(axis=0)
+    residuals, moved = y - x @ centre, beta - centre
+    mixed = (residuals.T @ x) @ moved
+    products = residuals.T @ residuals - mixed - mixed.transpose(0, 2, 1)
+    products += moved.transpose(0, 2, 1) @ (x.T @ x @ moved)
+    squares = (to_errors * (products @ to_errors)).sum(axis=1) + len(y) * v
+    mean_errors = residuals @ to_errors.mean(axis=0) - x @ (moved @ to_errors).mean(axis=0)
+
+    def deviance(precision: Floats, squares: Floats) -> Floats:
+        return len(y) * np.log(2 * np.pi / precision) + precision * squares
+
+    at_mean = deviance(precisions.mean(axis=0), (mean_errors**2).sum(axis=0))
+    return np.asarray(2 * deviance(precisions, squares).mean(axis=0) - at_mean)
+
+
+def _effects(prepared: Prepared, posterior: Posterior) -> list[Effect]:
+    rows, beta = posterior.layout.rows, posterior.coefficients
+    logs, totals = np.log(rows.counts.sum(axis=1)), rows.counts.sum(axis=0)
+    overall, average = (logs[1:] - logs[0])[:, None], totals @ rows.matrix / totals.sum()
+
+    def effect(change: str, before: Floats, step: Floats) -> Effect:
+        moved = blocks.to_shares(before + step) - blocks.to_shares(before)
+        return Effect(change, Estimate.of(100 * with_severe(prepared, moved)))
+
+    effects = []
+    for term in prepared.design.terms:
+        columns, name = prepared.design.positions([term]), term.covariate.name
+        if term.levels:
+            before = overall - average[columns] @ beta[:, columns]
+            labels = zip(term.column_labels, columns, strict=True)
+            effects += [effect(label, before, beta[:, column]) for label, column in labels]
+            continue
+        step, change = round_number(term.scale), f"{name} up by {round_number(term.scale):,.10g}"
+        if term.covariate.log:
+            step, change = np.log(2), f"{name} doubled"
+        elif len(values := np.unique(term.covariate.numbers()[prepared.places])) == 2:
+            step, change = np.ptp(values), f"{name} from {values[0]:,.10g} to {values[1]:,.10g}"
+        shift = beta[:, columns[0]] * step / term.scale
+        effects.append(effect(change, overall - shift / 2, shift))
+    return effects
