@@ -74,6 +74,13 @@ class SeverityShares(Tool):
                 "Reference levels of covariates",
                 "Such as region=North; surface=dry. By default each covariate's commonest level.",
             ),
+            p.number(
+                "DISPERSION",
+                "Dispersion of the counts",
+                "Victims come several to a crash, so their counts vary more than those of "
+                "independent people. This is how many times more. By default it is estimated.",
+                least=1,
+            ),
             p.flag(
                 "SURELY_COUNTS",
                 "The classes are counts, though each row adds up to 100",
@@ -101,7 +108,9 @@ class SeverityShares(Tool):
         model, sampling = job.choice("MODEL", list(Model)), bayes.read_sampling(job)
         fields = [*job.fields("CLASSES"), job.text("PERIOD"), *covariate_fields(job)]
         source = bayes.read_area_rows(job, job.step("Reading", 0, 0.1), fields)
-        settings = ShareSettings(model, sampling, job.integer("SEED"))
+        settings = ShareSettings(
+            model, sampling, job.integer("SEED"), job.optional_number("DISPERSION")
+        )
         fit = fit_shares(_victims(job, source), settings, job.step("Fitting", 0.1, 0.8))
 
         writing = job.step("Writing", 0.8, 1)

@@ -15,12 +15,12 @@ _VERY_LIKELY = 0.95
 _DIAGNOSTICS = {
     "draws": "Posterior draws",
     "rounds": "Rounds until the approximation settled",
-    "effective_hyperparameter_points": "Effective points for the variances",
+    "metropolis_steps": "Steps of the chain for the variances",
+    "effective_points": "Effective points for the variances",
     "weight_tempering": "Tempering of their weights (1 is none; less makes them approximate)",
     "divergences": "Divergent steps",
     "max_r_hat": "Largest R-hat",
     "min_effective_draws": "Fewest effective draws",
-    "rows_with_high_pareto_k": "Rows whose leave-one-out score is unreliable (Pareto k above 0.7)",
 }
 
 
@@ -66,6 +66,7 @@ def shares_report(fit: SharesFit) -> Report:
         "variation": tables.variation(fit),
         "effects": fit.effects,
         "dropped": prepared.dropped,
+        "dispersion": fit.posterior.layout.structure.dispersion,
         "dic": fit.dic,
         "elpd_loo": fit.compared[0].elpd_loo,
         "comparison": [
@@ -172,6 +173,11 @@ def _posterior_section(fit: SharesFit) -> Section:
         f"The model is '{fit.settings.model.value}'. Coefficients are on the scale of the "
         "log-ratios, per unit of each covariate. Clear ones are marked."
     )
+    if (dispersion := fit.posterior.layout.structure.dispersion) > 1:
+        text += (
+            f" The counts vary {dispersion:.2f} times as much as those of independent people, as "
+            "when victims share crashes. The intervals allow for that."
+        )
     first = "Class" if fit.settings.model is Model.COUNTS else "Log-ratio"
     return Section(
         "Posterior",

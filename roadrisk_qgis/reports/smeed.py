@@ -66,7 +66,7 @@ def _verdict(fit: SmeedFit) -> list[str]:
     verb = "forecasts" if check.by_year else "predicts"
     headline = {
         Verdict.BETTER: f"The fitted law {verb} deaths better than {rule}.",
-        Verdict.UNCLEAR: f"The fitted law {verb} deaths no better than {rule}, beyond chance.",
+        Verdict.UNCLEAR: f"The fitted law does not clearly beat {rule}.",
         Verdict.NO_BETTER: f"The fitted law {verb} deaths no better than {rule}.",
     }[check.verdict]
     errors = f"it missed by {check.law_error:.1%}, and that rule by {check.rule_error:.1%}."

@@ -2,10 +2,10 @@
 
 Expectation propagation replaces each row's counts with the normal observation that gives the same
 posterior mean and covariance. Unlike the mode's curvature, that has no bias for small counts. The
-log-ratio models are normal already. The hyperparameters are then integrated by importance sampling.
+log-ratio models are normal already.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -15,15 +15,16 @@ from ..errors import InputError
 from ..progress import Progress
 from . import blocks
 from .gaussian import Layout, Observed, Solution
-from .multinomial import information, normal_points, rough_ratios, tilt
+from .multinomial import information, rough_ratios, tilt
 from .structure import Model
 
 _MAX_ROUNDS, _MAX_SWEEPS = 25, 40
 _SETTLED = 0.02
 """In posterior standard deviations."""
 _LEAST_INFORMATION = 1e-6
-_HYPER_LIMIT = 9.0
-_LEAST_EFFECTIVE_SHARE = 0.25
+HYPER_LIMIT = 9.0
+_DISPERSION_STEP, _MOST_DISPERSIONS = 1.35, 10
+_LEAST_GAIN = 2.0
 
 
 @dataclass(frozen=True)
@@ -35,33 +36,28 @@ class Approximation:
     rounds: int
 
 
-@dataclass(frozen=True)
-class HyperSample:
-    points: Floats
-    pairs: list[int]
-    """How many pairs of draws each point gets."""
-    effective: float
-    tempering: float
-    """The power to which the weights were raised; 1 unless they were too uneven."""
-
-
-def approximate(layout: Layout, progress: Progress) -> Approximation:
-    structure, rows, hyper = layout.structure, layout.rows, layout.structure.start()
+def approximate(
+    layout: Layout, progress: Progress, near: Approximation | None = None
+) -> Approximation:
+    """`near` is that of a similar model, to start from."""
+    structure, rows = layout.structure, layout.rows
+    hyper = near.at_mode.hyper if near else structure.start()
+    axes = near.axes if near else 0.2 * np.eye(len(hyper))
     of_counts = structure.model is Model.COUNTS
     if of_counts:
-        values = rough_ratios(rows.counts)
-        noise = blocks.invert(information(rows.counts.sum(axis=0), values))[0]
-        observed = _propagate(layout, Observed(values, noise), hyper, 2, progress.part(0, 0))[0]
+        values = rough_ratios(layout.counts)
+        noise = blocks.invert(information(layout.counts.sum(axis=0), values))[0]
+        first = near.observed if near else Observed(values, noise)
+        observed = _propagate(layout, first, hyper, 2, progress.part(0, 0))[0]
     else:
         observed = Observed(rows.log_ratios(), np.zeros((structure.ratios,) * 2 + (len(rows),)))
-    axes = 0.2 * np.eye(len(hyper))
     for done in range(1, _MAX_ROUNDS + 1):
         here = progress.part(1 - 0.6**done, 1 - 0.6**done)
         moved = _climb(layout, observed, hyper, axes, here)
         hyper, settled = hyper + axes @ moved, True
         if of_counts:
             observed, settled = _propagate(layout, observed, hyper, _MAX_SWEEPS, here)
-        if done == 1 or np.abs(moved).max() > 0.5:
+        if (done == 1 and not near) or np.abs(moved).max() > 0.5:
             axes = _axes(layout, observed, hyper, here)
         if settled and (not of_counts or (done > 1 and np.abs(moved).max() < 5 * _SETTLED)):
             return Approximation(observed, Solution(layout, observed, hyper), axes, done)
@@ -78,33 +74,34 @@ def left_out(solution: Solution, observed: Observed) -> tuple[Floats, Floats]:
     return mean, spread - observed.noise
 
 
-def sample_hyper(
-    found: Approximation, rng: np.random.Generator, points: int, pairs: int, progress: Progress
-) -> HyperSample:
-    """The proposal is normal along each axis, with a scale of its own to either side."""
-    mode, axes = found.at_mode, found.axes
+def normal_log_density(values: Floats, mean: Floats, covariance: Floats) -> Floats:
+    precision, log_determinant = blocks.invert(covariance)
+    distance = ((values - mean) * blocks.times(precision, values - mean)).sum(axis=0)
+    return -(log_determinant + distance + len(values) * np.log(2 * np.pi)) / 2
 
-    def height(standard: Floats, done: float) -> float:
-        progress(done)
-        hyper = (mode.hyper + axes @ standard).clip(-_HYPER_LIMIT, _HYPER_LIMIT)
-        return Solution(mode.layout, found.observed, hyper).log_posterior - mode.log_posterior
 
-    probes = [[height(side * one, 0) for one in np.eye(len(axes))] for side in (-1.7, 1.7)]
-    below, above = (1.7 / np.sqrt(-2 * np.minimum(probes, -1e-6))).clip(0.4, 2.5)[:, :, None]
-    unit = normal_points(rng, len(axes), max(points // 2, 2 * len(axes)))
-    scales = np.where(unit < 0, below, above)
-    standard = (unit * scales).T
-    logs = np.array([height(one, done / len(standard)) for done, one in enumerate(standard)])
-    logs += (unit**2 / 2 + np.log(scales)).sum(axis=0)
+def find_dispersion(layout: Layout, progress: Progress) -> Approximation:
+    """The count model with the dispersion that best predicts left-out rows; 1 unless that loses."""
+    fits: list[Approximation] = []
+    scores: list[float] = []
 
-    for tempering in np.arange(20, -1, -1) / 20:
-        weights = np.exp(tempering * (logs - logs.max()))
-        effective = weights.sum() ** 2 / (weights**2).sum()
-        if effective >= _LEAST_EFFECTIVE_SHARE * len(weights):
-            break
-    shares = np.diff((pairs * weights.cumsum() / weights.sum()).round(), prepend=0).astype(int)
-    hypers = (mode.hyper + standard @ axes.T).clip(-_HYPER_LIMIT, _HYPER_LIMIT)
-    return HyperSample(hypers[shares > 0], shares[shares > 0].tolist(), effective, tempering)
+    def fit(steps: float) -> Approximation:
+        structure = replace(layout.structure, dispersion=float(_DISPERSION_STEP**steps))
+        step = progress.part(1 - 0.7 ** len(fits), 1 - 0.7 ** (len(fits) + 1))
+        return approximate(Layout(structure, layout.rows), step, fits[-1] if fits else None)
+
+    while len(fits) < _MOST_DISPERSIONS and (len(fits) < 2 or scores[-1] > scores[-2]):
+        fits.append(found := fit(len(fits)))
+        predicted = left_out(found.at_mode, found.observed)
+        dispersion = found.at_mode.layout.structure.dispersion
+        scores.append(tilt(layout.rows.counts, *predicted, dispersion).log_probability.sum())
+    best = int(np.argmax(scores))
+    if scores[best] - scores[0] < _LEAST_GAIN:
+        return fits[0]
+    if best == len(fits) - 1:
+        return fits[best]
+    below, top, above = scores[best - 1 : best + 2]
+    return fit(best + (above - below) / (4 * top - 2 * above - 2 * below))
 
 
 def _propagate(
@@ -119,7 +116,7 @@ def _propagate(
         if before is not None and np.abs((solution.mu - before) / sds).max() < _SETTLED:
             return observed, True
         before, (mean, covariance) = solution.mu, left_out(solution, observed)
-        tilted = tilt(layout.rows.counts, mean, covariance)
+        tilted = tilt(layout.counts, mean, covariance)
         prior = blocks.invert(covariance)[0]
         gain = _positive(blocks.invert(tilted.covariance)[0] - prior) + floor
         pull = blocks.times(gain + prior, tilted.mean) - blocks.times(prior, mean)
@@ -147,7 +144,7 @@ def _climb(
     def loss(standard: Floats) -> tuple[float, Floats]:
         progress(0)
         wanted = hyper + axes @ standard
-        allowed = wanted.clip(-_HYPER_LIMIT, _HYPER_LIMIT)
+        allowed = wanted.clip(-HYPER_LIMIT, HYPER_LIMIT)
         solution, beyond = Solution(layout, observed, allowed), wanted - allowed
         slope = np.where(beyond == 0, -solution.gradient(), 2 * beyond)
         return beyond @ beyond - solution.log_posterior, slope @ axes

@@ -9,7 +9,8 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..progress import Progress
 from . import blocks
-from .built_in import Approximation, approximate, left_out, sample_hyper
+from .built_in import Approximation, left_out, normal_log_density
+from .hyper_sampling import sample_hyper
 from .gaussian import Layout, Observed, Solution
 from .multinomial import tilt
 from .posterior import Posterior
@@ -18,39 +19,32 @@ from .structure import LOG_SD_PRIOR, PERSISTENCE_PRIOR, Model, Structure
 if TYPE_CHECKING:
     from ..bayes.stan import Sampling
 
-_STAN_LOO_DRAWS = 500
 
-
-def fit_built_in(layout: Layout, seed: int, progress: Progress) -> Posterior:
-    rng, found = np.random.default_rng(seed), approximate(layout, progress.part(0, 0.3))
+def fit_built_in(found: Approximation, seed: int, progress: Progress) -> Posterior:
+    rng, layout = np.random.default_rng(seed), found.at_mode.layout
     # Small tables leave the hyperparameters uncertain, and large ones make each point dear.
     size = len(layout.rows)
     points, pairs = int(np.clip(5e5 / size, 48, 600)), int(np.clip(2e6 / size, 250, 2000))
-    sample = sample_hyper(found, rng, points, pairs, progress.part(0.3, 0.6))
+    sample = sample_hyper(found, rng, points, pairs, progress.part(0, 0.6))
     draws = []
     for done, (hyper, count) in enumerate(zip(sample.points, sample.pairs, strict=True)):
         progress(0.6 + 0.3 * done / len(sample.pairs))
         draws.append(Solution(layout, found.observed, hyper).draw(rng, count))
     core, areas = (np.concatenate(part, axis=2) for part in zip(*draws, strict=True))
     hypers = np.repeat(sample.points.T, 2 * np.array(sample.pairs), axis=1)
-    diagnostics = {
-        "draws": 2 * pairs,
-        "rounds": found.rounds,
-        "effective_hyperparameter_points": sample.effective,
-        "weight_tempering": sample.tempering,
-    }
+    diagnostics = {"draws": 2 * pairs, "rounds": found.rounds} | sample.diagnostics
     own = _normal_own_effects(layout, found.observed, hypers, seed)
     scores = _normal_scores(layout, found.observed, hypers, progress.part(0.9, 1))
     return Posterior(layout, hypers, core, areas, own, *scores, diagnostics)
 
 
-def fit_with_stan(layout: Layout, sampling: "Sampling", progress: Progress) -> Posterior:
+def fit_with_stan(found: Approximation, sampling: "Sampling", progress: Progress) -> Posterior:
     from ..bayes.stan import sample
 
-    structure, found = layout.structure, approximate(layout, progress.part(0, 0.02))
+    layout, structure = found.at_mode.layout, found.at_mode.layout.structure
     watched = ["beta", "log_sd", "persistence", "area_effect", "time_effect"]
-    sampling = replace(sampling, target_acceptance=0.9)
-    fit = sample("shares", _stan_data(found), sampling, progress.part(0.02, 0.9), watched)
+    sampling = replace(sampling, target_acceptance=0.95)
+    fit = sample("shares", _stan_data(found), sampling, progress.part(0, 0.95), watched)
     total = fit.convergence.draws
 
     def draws(name: str) -> Floats:
@@ -60,16 +54,12 @@ def fit_with_stan(layout: Layout, sampling: "Sampling", progress: Progress) -> P
     hypers = np.vstack([log_sds, fit.draws.get("persistence", np.zeros((total, 0))).T])
     effects = np.concatenate([draws("beta"), draws("time_effect")], axis=1), draws("area_effect")
     if structure.model is Model.COUNTS:
-        own = blocks.times(own_effect_roots(structure, hypers)[:, :, None], draws("row_raw"))
-        posterior = Posterior(
-            layout, hypers, *effects, lambda rows, _: own[:, rows], np.zeros(0), None, {}
-        )
-        scores, doubtful = _importance_scores(posterior, progress.part(0.9, 1))
-        diagnostics = asdict(fit.convergence) | {"rows_with_high_pareto_k": doubtful}
-        return replace(posterior, left_out_counts=scores, diagnostics=diagnostics)
-    own_effects = _normal_own_effects(layout, found.observed, hypers, sampling.seed)
-    both = _normal_scores(layout, found.observed, hypers, progress.part(0.9, 1))
-    return Posterior(layout, hypers, *effects, own_effects, *both, asdict(fit.convergence))
+        drawn = blocks.times(own_effect_roots(structure, hypers)[:, :, None], draws("row_raw"))
+        own: Callable[[Ints, Floats], Floats] = lambda rows, _: drawn[:, rows]  # noqa: E731
+    else:
+        own = _normal_own_effects(layout, found.observed, hypers, sampling.seed)
+    scores = _normal_scores(layout, found.observed, hypers, progress.part(0.95, 1))
+    return Posterior(layout, hypers, *effects, own, *scores, asdict(fit.convergence))
 
 
 def own_effect_roots(structure: Structure, hypers: Floats) -> Floats:
@@ -112,35 +102,15 @@ def _normal_scores(
     for done, hyper in enumerate(hypers.T[picks]):
         progress(done / count)
         mean, covariance = left_out(Solution(layout, observed, hyper), observed)
-        of_counts.append(tilt(layout.rows.counts, mean, covariance).log_probability)
+        tilted = tilt(layout.rows.counts, mean, covariance, layout.structure.dispersion)
+        of_counts.append(tilted.log_probability)
         if layout.structure.model is not Model.COUNTS:
-            precision, log_determinant = blocks.invert(2 * np.pi * covariance)
-            missed = observed.values - mean
-            distance = 2 * np.pi * (missed * blocks.times(precision, missed)).sum(axis=0)
-            of_ratios.append(-(log_determinant + distance) / 2)
+            of_ratios.append(normal_log_density(observed.values, mean, covariance))
     if not of_ratios:
         return np.log(count) - np.logaddexp.reduce(-np.array(of_counts)), None
     weights = -np.array(of_ratios)
     total = np.logaddexp.reduce(weights)
     return np.logaddexp.reduce(weights + of_counts) - total, np.log(count) - total
-
-
-def _importance_scores(posterior: Posterior, progress: Progress) -> tuple[Floats, int]:
-    """PSIS-LOO, with each row's own effect integrated out."""
-    from ..bayes.scores import score_in_parts
-
-    rows, structure = posterior.layout.rows, posterior.layout.structure
-    kept = slice(None, None, max(posterior.hyper.shape[1] // _STAN_LOO_DRAWS, 1))
-    spread = np.stack([structure.covariance(one, "row") for one in posterior.hyper.T[kept]], axis=2)
-
-    def log_likelihood(part: slice) -> Floats:
-        mu = posterior.mu(rows.take(part))[:, :, kept]
-        counts = np.repeat(rows.counts[:, part], mu.shape[2], axis=1)
-        tilted = tilt(counts, mu.reshape(len(mu), -1), np.tile(spread, mu.shape[1]))
-        return tilted.log_probability.reshape(mu.shape[1:]).T
-
-    score = score_in_parts(log_likelihood, spread.shape[2], len(rows), progress)
-    return score.loo, score.unreliable_rows
 
 
 def _stan_data(found: Approximation) -> dict[str, object]:
@@ -158,15 +128,15 @@ def _stan_data(found: Approximation) -> dict[str, object]:
         "T": layout.steps,
         "S": structure.sds_per_level,
         "X": rows.matrix,
-        "y": (rows.counts[1:] if of_counts else rows.log_ratios()).T,
-        "total": rows.counts.sum(axis=0),
+        "y": (layout.counts[1:] if of_counts else rows.log_ratios()).T,
+        "total": layout.counts.sum(axis=0),
         "area": rows.area + 1,
         "step": rows.step + 1,
         "gaps": np.diff(structure.times),
         "column_precision": (by_column + by_column.T) / 2,
         "ratio_precision": (by_ratio + by_ratio.T) / 2,
-        "log_sd_prior": LOG_SD_PRIOR,
-        "persistence_prior": PERSISTENCE_PRIOR,
+        "log_sd_prior": list(LOG_SD_PRIOR),
+        "persistence_prior": list(PERSISTENCE_PRIOR),
         "beta_centre": found.at_mode.core[:, :columns].ravel(),
         "beta_root": np.linalg.cholesky(covariance),
     }

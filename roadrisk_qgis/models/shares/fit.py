@@ -10,6 +10,7 @@ from ..arrays import Floats, round_number
 from ..errors import InputError
 from ..progress import SILENT, Progress
 from . import blocks
+from .built_in import Approximation, approximate, find_dispersion
 from .engines import fit_built_in, fit_with_stan
 from .multinomial import log_arrangements
 from .posterior import Posterior
@@ -27,6 +28,8 @@ class ShareSettings:
     sampling: "Sampling | None" = None
     """None for the built-in engine."""
     seed: int = 0
+    dispersion: float | None = None
+    """Of the count model; None to estimate it."""
     compare: bool = True
 
 
@@ -65,7 +68,7 @@ class SharesFit:
         if (by_ratio := self.compared[0].dic_by_ratio) is not None:
             return float(by_ratio.sum())
         mean, at_mean = self.shares.deviance
-        constant = log_arrangements(self.posterior.layout.rows.counts).sum()
+        constant = log_arrangements(self.posterior.layout.counts).sum()
         return float(2 * mean - at_mean - 2 * constant)
 
     @property
@@ -79,13 +82,21 @@ class SharesFit:
 
 
 def fit_shares(victims: Victims, settings: ShareSettings, progress: Progress = SILENT) -> SharesFit:
-    prepared = prepare(victims, settings.model)
-    layout, sampling = prepared.layout(settings.model), settings.sampling
+    prepared, sampling = prepare(victims, settings.model), settings.sampling
+
+    def approximation(model: Model, progress: Progress) -> Approximation:
+        if model is not Model.COUNTS:
+            return approximate(prepared.layout(model), progress)
+        if settings.dispersion is None:
+            return find_dispersion(prepared.layout(model), progress)
+        return approximate(prepared.layout(model, settings.dispersion), progress)
+
+    found = approximation(settings.model, progress.part(0, 0.02 if sampling else 0.3))
     if sampling:
-        posterior = fit_with_stan(layout, sampling, progress.part(0, 0.9))
+        posterior = fit_with_stan(found, sampling, progress.part(0.02, 0.95))
     else:
-        posterior = fit_built_in(layout, settings.seed, progress.part(0, 0.4))
-    progress = progress.part(0.9 if sampling else 0.4, 1)
+        posterior = fit_built_in(found, settings.seed, progress.part(0.3, 0.6))
+    progress = progress.part(0.95 if sampling else 0.6, 1)
     shares = summarise(prepared, posterior, settings.seed, progress.part(0, 0.6))
 
     compared = [_compared(posterior)]
@@ -94,9 +105,8 @@ def fit_shares(victims: Victims, settings: ShareSettings, progress: Progress = S
         if model is not Model.COUNTS or prepared.are_counts:
             with suppress(InputError):  # A rival that fails is missing from the comparison.
                 step = progress.part(0.6 + 0.2 * done, 0.8 + 0.2 * done)
-                compared.append(
-                    _compared(fit_built_in(prepared.layout(model), settings.seed, step))
-                )
+                rival = approximation(model, step.part(0, 0.5))
+                compared.append(_compared(fit_built_in(rival, settings.seed, step.part(0.5, 1))))
     coefficients = Estimate.of(prepared.design.to_user_units() @ posterior.coefficients)
     effects = _effects(prepared, posterior)
     return SharesFit(prepared, settings, posterior, shares, coefficients, effects, compared)

@@ -14,6 +14,7 @@ from scipy import linalg, sparse
 
 from ..arrays import Floats, Ints
 from . import blocks
+from .multinomial import effective
 from .structure import Rows, Structure
 
 
@@ -36,6 +37,7 @@ class Layout:
             _summing(rows.area, structure.areas),
             _summing(rows.step, self.steps),
         )
+        self.counts = effective(rows.counts, structure.dispersion)
         self.cell = rows.area * self.steps + rows.step
         self.coefficient_precision = np.kron(*structure.coefficient_precisions()[::-1])
 

@@ -4,7 +4,7 @@ Each row's integral is a quadrature around its own mode, so that it holds for 1 
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import product
 
 import numpy as np
@@ -35,6 +35,21 @@ def log_kernel(counts: Floats, ratios: Floats) -> Floats:
     return (counts[1:] * ratios).sum(axis=0) - counts.sum(axis=0) * blocks.log_normaliser(ratios)
 
 
+def effective(counts: Floats, dispersion: float) -> Floats:
+    """The independent victims that would tell as much. A row's only victim counts in full."""
+    totals = np.maximum(counts.sum(axis=0), 1)
+    return np.asarray(counts * (totals + dispersion - 1) / (totals * dispersion))
+
+
+def _clustered_kernel(counts: Floats, ratios: Floats, dispersion: float) -> Floats:
+    """`log_kernel` of the Dirichlet-multinomial that has the variance of the `effective` counts."""
+    totals = counts.sum(axis=0)
+    concentration = totals / (dispersion - 1)
+    parts = concentration * blocks.to_shares(ratios)
+    rising = (special.gammaln(parts + counts) - special.gammaln(parts)).sum(axis=0)
+    return rising - special.gammaln(concentration + totals) + special.gammaln(concentration)
+
+
 def information(total: Floats, ratios: Floats) -> Floats:
     shares = blocks.to_shares(ratios)[1:]
     return np.asarray(total * shares * (np.eye(len(shares))[:, :, None] - shares[:, None]))
@@ -47,10 +62,10 @@ def rough_ratios(counts: Floats) -> Floats:
     return np.asarray(logs[1:] - logs[0])
 
 
-def tilt(counts: Floats, mean: Floats, covariance: Floats) -> Tilted:
+def tilt(counts: Floats, mean: Floats, covariance: Floats, dispersion: float = 1.0) -> Tilted:
     """The counts' probability under this normal prior, and the log-ratios' posterior."""
     precision, log_determinant = blocks.invert(covariance)
-    mode, spread = _mode(counts, mean, precision)
+    mode, spread = _mode(effective(counts, dispersion), mean, precision)
     root, (nodes, log_weights) = blocks.root(spread), _rule(len(mean))
     ratios, size = mean.shape
     pairs = (nodes[:, None] * nodes).reshape(ratios**2, -1)
@@ -61,11 +76,12 @@ def tilt(counts: Floats, mean: Floats, covariance: Floats) -> Tilted:
     linear = blocks.times(turned, pull)
     quadratic = blocks.product(turned, blocks.product(precision, root)).reshape(ratios**2, size)
     log_sum, first, second = np.empty(size), np.empty(mean.shape), np.empty((ratios**2, size))
+    kernel = partial(_clustered_kernel, dispersion=dispersion) if dispersion > 1 else log_kernel
     step = _CELLS_AT_ONCE // len(log_weights)
     for start in range(0, size, step):
         part = slice(start, start + step)
         places = mode[:, part, None] + root[:, :, part].transpose(0, 2, 1) @ nodes
-        logs = log_kernel(counts[:, part, None], places) + log_weights
+        logs = kernel(counts[:, part, None], places) + log_weights
         logs -= linear[:, part].T @ nodes + quadratic[:, part].T @ pairs / 2
         top = logs.max(axis=1)
         weights = np.exp(logs - top[:, None])

@@ -4,7 +4,8 @@
 
 - Counts: multinomial, with the log-ratios mu[i] + row[i]. At each level (row, area, time) every
   class has an effect of its own, so the log-ratios have the covariance diag(s_j^2) + s_0^2, and the
-  choice of the reference class changes nothing. The time effect is autoregressive.
+  choice of the reference class changes nothing. The time effect is autoregressive. Victims come
+  several to a crash, so the counts are divided by their dispersion (a quasi-likelihood).
 - Independent: the observed log-ratios are x[i] beta + error, with the covariance diag(s_j^2).
 - Shared: the same, plus one effect per row that all its ratios share, with the variance s_0^2.
 """
@@ -64,6 +65,8 @@ class Structure:
     """0 for no area effect."""
     times: Floats
     """When each time step is, in typical steps. Empty for no time effect."""
+    dispersion: float = 1.0
+    """How many times more the counts vary than a multinomial's."""
 
     @property
     def levels(self) -> list[str]:

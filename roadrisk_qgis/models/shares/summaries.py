@@ -91,8 +91,8 @@ def summarise(prepared: Prepared, posterior: Posterior, seed: int, progress: Pro
         else:
             noise = row_noise(rows.key[part], structure.ratios, draws, seed)
             ratios += blocks.times(roots[:, :, None], noise)
-        if structure.model is Model.COUNTS:
-            deviance += _deviances(rows.counts[:, part], ratios)
+        if structure.model is Model.COUNTS and start < fitted:
+            deviance += _deviances(posterior.layout.counts[:, part], ratios)
         shares = with_severe(prepared, blocks.to_shares(ratios.astype(np.float32)))
         stats[:, :, prepared.places[part]] = list(vars(Estimate.of(shares)).values())
         p_exceed[prepared.places[part]] = (shares[-1] > overall[-1]).mean(axis=1)

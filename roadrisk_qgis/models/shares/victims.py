@@ -59,14 +59,15 @@ class Prepared:
     times: Floats
     are_counts: bool
 
-    def layout(self, model: Model) -> Layout:
+    def layout(self, model: Model, dispersion: float = 1.0) -> Layout:
         rows, of_counts = self.rows.take(slice(self.fitted)), model is Model.COUNTS
         areas = int(self.rows.area.max()) + 1
         # An area with a single row has that row's effect, and no other.
         repeated = of_counts and 1 < areas < len(self.rows)
         varies = of_counts and np.ptp(rows.step) > 0
         change, times = self.design.to_user_units(), self.times[: None if varies else 0]
-        return Layout(Structure(model, len(rows.counts) - 1, change, areas * repeated, times), rows)
+        ratios = len(rows.counts) - 1
+        return Layout(Structure(model, ratios, change, areas * repeated, times, dispersion), rows)
 
 
 def parse_times(column: Column) -> Floats:
