@@ -5,6 +5,9 @@ import pandas
 from scipy import special
 
 from roadrisk.roadrisk_qgis.models.design import Covariate
+from roadrisk.roadrisk_qgis.models.shares.blocks import to_shares
+from roadrisk.roadrisk_qgis.models.shares.built_in import normal_log_density
+from roadrisk.roadrisk_qgis.models.shares.multinomial import tilt
 from roadrisk.roadrisk_qgis.models.shares.structure import Model
 from roadrisk.roadrisk_qgis.models.shares.victims import Victims
 
@@ -69,3 +72,34 @@ def disagreement(ours, stan):
     found = {k: (np.abs(a.mean - b.mean) / b.sd, a.sd / b.sd) for k, (a, b) in pairs.items()}
     a, b = ours.posterior.hyper, stan.posterior.hyper
     return found | {"hyper": (np.abs(a.mean(1) - b.mean(1)) / b.std(1), a.std(1) / b.std(1))}
+
+
+def forecast_quality(fit, counts):
+    """On the rows that were only predicted, given each one's number of victims."""
+    prepared, posterior, rng = fit.prepared, fit.posterior, np.random.default_rng(0)
+    structure, hidden = posterior.layout.structure, slice(prepared.fitted, None)
+    counts, mu = counts[:, prepared.places[hidden]], posterior.mu(prepared.rows.take(hidden))
+    spread = np.mean([structure.covariance(hyper, "row") for hyper in posterior.hyper.T], axis=0)
+    mean, covariance = mu.mean(axis=2), np.array([np.cov(one) + spread for one in mu.swapaxes(0, 1)])
+    totals, dispersion = counts.sum(axis=0), structure.dispersion
+    log_score = tilt(counts, mean, covariance.T, dispersion).log_probability
+
+    # The log-ratios' density as a probability of counts, which adds no sampling noise to it.
+    patched = np.maximum(counts, 0.5)
+    density = normal_log_density(np.log(patched[1:] / patched[0]), mean, covariance.T)
+    density += np.log(totals) - np.log(patched).sum(axis=0)
+
+    shares = to_shares(mu + rng.multivariate_normal(np.zeros(3), spread, mu.shape[1:]).transpose(2, 0, 1))
+    if dispersion > 1:
+        shares = rng.gamma(shares * totals[:, None] / (dispersion - 1))
+    drawn = rng.multinomial(totals.astype(int), (shares / shares.sum(axis=0)).T).T
+    # Ties are split at random, or small counts would be covered too often.
+    rank = (drawn + rng.random(drawn.shape) < (counts + rng.random(counts.shape))[..., None]).mean(2)
+    inside = np.abs(rank - 0.5) <= 0.45
+    return {
+        "log_score": log_score.mean(),
+        "density_score": density.mean(),
+        "coverage_90": inside.mean(),
+        "by_class": inside.mean(axis=1),
+        "small_rows": inside[:, totals <= np.quantile(totals, 0.25)].mean(),
+    }
