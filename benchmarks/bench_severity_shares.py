@@ -1,4 +1,4 @@
-"""Severity shares on Brazil's state-months: the built-in engine against NUTS, and the whole tool."""
+"""Severity shares on Brazil's state-months: built in against NUTS, and the whole tool."""
 
 from collections.abc import Iterator
 from dataclasses import replace

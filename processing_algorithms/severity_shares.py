@@ -49,7 +49,7 @@ class SeverityShares(Tool):
         yield p.fields(
             "COVARIATES",
             "Covariates",
-            "Fields that may explain the shares. Text is taken as classes, unless it holds numbers.",
+            "Fields that may explain the shares. Text that is not numbers is taken as classes.",
         )
         yield p.fields("LOG_COVARIATES", "Covariates as logarithms", "Such as vehicles or traffic.")
         yield p.fields(

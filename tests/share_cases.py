@@ -1,4 +1,4 @@
-"""Tables of victims with a known truth, and the measures that the tests of shares have in common."""
+"""Tables of victims with a known truth, and measures of the fits."""
 
 import numpy as np
 import pandas
@@ -15,7 +15,7 @@ BRAZIL_CLASSES = ["ilesos", "feridos_leves", "feridos_graves", "mortos"]
 
 
 def simulate(seed, model=Model.COUNTS, areas=15, periods=8, victims=60, classes=3, sd=0.25):
-    """The victims, the true coefficients (ratios by intercept, x, kind = b), and the true shares."""
+    """The victims, the true coefficients (of 1, x and kind = b), and the true shares."""
     rng, size, ratios = np.random.default_rng(seed), areas * periods, classes - 1
     area, period = np.divmod(np.arange(size), periods)
     x, kind = rng.normal(1, 2, size), np.where(np.arange(size) % 3 == 0, "b", "a").astype(object)
@@ -80,7 +80,10 @@ def forecast_quality(fit, counts):
     structure, hidden = posterior.layout.structure, slice(prepared.fitted, None)
     counts, mu = counts[:, prepared.places[hidden]], posterior.mu(prepared.rows.take(hidden))
     spread = np.mean([structure.covariance(hyper, "row") for hyper in posterior.hyper.T], axis=0)
-    mean, covariance = mu.mean(axis=2), np.array([np.cov(one) + spread for one in mu.swapaxes(0, 1)])
+    mean, covariance = (
+        mu.mean(axis=2),
+        np.array([np.cov(one) + spread for one in mu.swapaxes(0, 1)]),
+    )
     totals, dispersion = counts.sum(axis=0), structure.dispersion
     log_score = tilt(counts, mean, covariance.T, dispersion).log_probability
 
@@ -89,12 +92,16 @@ def forecast_quality(fit, counts):
     density = normal_log_density(np.log(patched[1:] / patched[0]), mean, covariance.T)
     density += np.log(totals) - np.log(patched).sum(axis=0)
 
-    shares = to_shares(mu + rng.multivariate_normal(np.zeros(3), spread, mu.shape[1:]).transpose(2, 0, 1))
+    shares = to_shares(
+        mu + rng.multivariate_normal(np.zeros(3), spread, mu.shape[1:]).transpose(2, 0, 1)
+    )
     if dispersion > 1:
         shares = rng.gamma(shares * totals[:, None] / (dispersion - 1))
     drawn = rng.multinomial(totals.astype(int), (shares / shares.sum(axis=0)).T).T
     # Ties are split at random, or small counts would be covered too often.
-    rank = (drawn + rng.random(drawn.shape) < (counts + rng.random(counts.shape))[..., None]).mean(2)
+    rank = (drawn + rng.random(drawn.shape) < (counts + rng.random(counts.shape))[..., None]).mean(
+        2
+    )
     inside = np.abs(rank - 0.5) <= 0.45
     return {
         "log_score": log_score.mean(),

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import integrate, special, stats
+from share_cases import brazil, disagreement, forecast_quality, simulate
 
 from roadrisk.roadrisk_qgis.models.bayes.stan import Sampling
 from roadrisk.roadrisk_qgis.models.design import Covariate
@@ -15,8 +16,6 @@ from roadrisk.roadrisk_qgis.models.shares.gaussian import Solution
 from roadrisk.roadrisk_qgis.models.shares.multinomial import tilt
 from roadrisk.roadrisk_qgis.models.shares.structure import Model
 from roadrisk.roadrisk_qgis.models.shares.victims import Victims, prepare
-
-from share_cases import brazil, disagreement, forecast_quality, simulate
 
 
 def fit(victims, model=Model.COUNTS, **more):
@@ -30,7 +29,10 @@ def test_a_rows_integral_matches_scipy(counts, dispersion):
 
     def density(ratio):
         share, size = special.expit(ratio), total / max(dispersion - 1, 1e-9)
-        one, two = stats.binom(total, share), stats.betabinom(total, size * share, size * (1 - share))
+        one, two = (
+            stats.binom(total, share),
+            stats.betabinom(total, size * share, size * (1 - share)),
+        )
         return (two if dispersion > 1 else one).pmf(counts[1]) * stats.norm.pdf(ratio, -1.5, 0.7)
 
     grid = np.linspace(-6, 3, 5001)
@@ -65,7 +67,9 @@ def test_the_block_solver_matches_one_dense_covariance():
     slopes = [(dense(hyper + step) - dense(hyper - step)) / 2e-4 for step in 1e-4 * np.eye(10)]
     np.testing.assert_allclose(solution.gradient(), slopes, atol=1e-5)
     own, whole = np.arange(40) % 20 == 7, covariance(hyper)
-    expected = whole[own][:, ~own] @ np.linalg.solve(whole[~own][:, ~own], observed.values.flat[~own])
+    expected = whole[own][:, ~own] @ np.linalg.solve(
+        whole[~own][:, ~own], observed.values.flat[~own]
+    )
     np.testing.assert_allclose(left_out(solution, observed)[0][:, 7], expected)
 
 
@@ -147,7 +151,9 @@ def test_any_table_gives_shares_that_add_up_whatever_its_order(seed, classes, vi
     counts[:, 0] += 1
     order, names = np.random.default_rng(seed).permutation(12), list("abcdef"[:classes])
     model = Model.COUNTS if classes < 6 else Model.SHARED
-    one, other = (fit(Victims(names, table), model).shares.rows for table in (counts, counts[:, order]))
+    one, other = (
+        fit(Victims(names, table), model).shares.rows for table in (counts, counts[:, order])
+    )
     np.testing.assert_allclose(one.mean[:-1].sum(axis=0), 1)
     assert ((one.low <= one.high) & (one.low >= 0) & (one.high <= 1)).all()
     np.testing.assert_allclose(one.low[:, order], other.low, rtol=1e-4)

@@ -17,7 +17,9 @@ WHOLE, YEAR, MONTH, WEEK, DAY = range(5)
 
 
 def squares(ids=("01", "02", "b")):
-    boxes = [shapely.box(*(ORIGIN + (i * 10, 0)), *(ORIGIN + (i * 10 + 10, 10))) for i in range(3)]
+    boxes = [
+        shapely.box(x, ORIGIN[1], x + 10, ORIGIN[1] + 10) for x in ORIGIN[0] + np.r_[0, 10, 20]
+    ]
     return memory_layer("Polygon", boxes, code=ids)
 
 

@@ -6,11 +6,11 @@ import pytest
 import shapely
 from qgis.core import QgsMapRendererSequentialJob, QgsMapSettings
 from qgis.PyQt.QtCore import QSize
+from share_cases import BRAZIL_CLASSES
 
 from roadrisk.roadrisk_qgis.palette import SEQUENTIAL
 
 from harness import memory_layer, open_layer, read, refusal, renderer_of, run, run_process
-from share_cases import BRAZIL_CLASSES
 
 CLASSES = ["mild", "hurt", "dead"]
 

@@ -10,8 +10,8 @@ from ..arrays import Floats, Ints
 from ..progress import Progress
 from . import blocks
 from .built_in import Approximation, left_out, normal_log_density
-from .hyper_sampling import sample_hyper
 from .gaussian import Layout, Observed, Solution
+from .hyper_sampling import sample_hyper
 from .multinomial import tilt
 from .posterior import Posterior
 from .structure import LOG_SD_PRIOR, PERSISTENCE_PRIOR, Model, Structure

@@ -106,7 +106,7 @@ class Structure:
         return correlation, correlation * apart * (1 - kept)
 
     def time_precision(self, hyper: Floats) -> tuple[Floats, float]:
-        """The correlation's inverse, which is tridiagonal, and the correlation's log determinant."""
+        """The correlation's tridiagonal inverse, and the correlation's log determinant."""
         kept = (1 + np.exp(-hyper[-1])) ** -np.diff(self.times)
         fresh = 1 - kept**2
         precision = np.diag(np.append(1, 1 / fresh) + np.append(kept**2 / fresh, 0))
