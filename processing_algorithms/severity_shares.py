@@ -123,7 +123,8 @@ class SeverityShares(Tool):
 def _victims(job: "Job", source: "AreaRows") -> "Victims":
     import numpy as np
 
-    from ..roadrisk_qgis.models.shares.victims import Victims, parse_times
+    from ..roadrisk_qgis.models.rates.periods import parse_periods
+    from ..roadrisk_qgis.models.shares.victims import Victims
 
     columns, classes = source.table.columns, job.fields("CLASSES")
     lowered, period = [name.lower() for name in classes], columns.get(job.text("PERIOD"))
@@ -148,7 +149,7 @@ def _victims(job: "Job", source: "AreaRows") -> "Victims":
         reference_levels=_reference_levels(job.text("REFERENCE_LEVELS")),
         area=source.area_of_row,
         area_labels=columns[source.id_field].labels() if source.id_field else None,
-        time=parse_times(period) if period else None,
+        time=parse_periods(period).time if period else None,
         time_labels=period.labels() if period else None,
         surely_counts=job.flag("SURELY_COUNTS"),
     )

@@ -21,7 +21,7 @@ from .features import Features, NewField, field_name, unused_name
 from .latest_on_top import LatestOnTop
 from .styles import Graduated, Names, Symbology
 
-_HATCH = {"style": "b_diagonal", "color": "255,255,255,200", "outline_color": "150,150,150,90"}
+_HATCH = {"style": "b_diagonal", "color": "205,205,205", "outline_color": "150,150,150,90"}
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def shares_layer(
     colours: Symbology = classes
     if victims.time is not None:
         dated = np.isfinite(victims.time)
-        rank = np.unique(victims.time[dated], return_inverse=True)[1] + 1.0
+        rank = np.unique(victims.time[dated], return_inverse=True)[1].astype(float) + 1
         fields.append(
             NewField("period_no", "Period number", scatter(rank, dated, len(dated)), True)
         )

@@ -29,7 +29,7 @@ def extreme_areas(areas: Grouped) -> Ints:
 def areas_figure(areas: Grouped, overall: float, severe: str) -> Figure:
     shown = extreme_areas(areas)
     chance, lines = areas.p_exceed[shown], np.arange(len(shown))
-    colours = np.where(chance > 0.95, RED, np.where(chance < 0.05, BLUE, "#8a8a8a"))
+    colours = np.where(chance > 0.95, RED, np.where(chance < 0.05, BLUE, "#8a8a8a")).tolist()
     labels, fitted = [label[:28] for label in areas.labels[shown]], areas.fitted
 
     def draw(canvas: "Canvas") -> None:

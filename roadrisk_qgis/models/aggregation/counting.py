@@ -56,7 +56,7 @@ class Calendar:
     @property
     def days(self) -> Floats:
         """How many of each period's days the data cover."""
-        return np.bincount(self.period_of_day, self.coverage.covered, len(self.starts))
+        return np.bincount(self.period_of_day, self.coverage.covered).astype(float)
 
     @property
     def partial(self) -> Bools:

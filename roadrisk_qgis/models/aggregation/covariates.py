@@ -59,7 +59,8 @@ def per_period(
     cell = area[rows][source] * shape[1] + period
 
     def total(values: Floats) -> Floats:
-        return np.bincount(cell, values, own_shape[0] * own_shape[1]).reshape(own_shape)
+        sums = np.bincount(cell, values, own_shape[0] * own_shape[1])
+        return sums.astype(float).reshape(own_shape)
 
     results = {}
     for done, (name, column) in enumerate(table.values.items()):

@@ -50,7 +50,7 @@ def parse_spans(column: Column, evidence: int = 2) -> Spans:
         return spans_of_years(column)
     for spelling in _MONTH_SPELLINGS:
         if distinct and all(map(spelling.fullmatch, distinct)):
-            found = {label: spelling.fullmatch(label) or {} for label in distinct}
+            found = {match[0]: match for match in map(spelling.fullmatch, distinct) if match}
             years, months = (
                 replace(column, values=[label and found[label][part] for label in labels])
                 for part in ("year", "month")

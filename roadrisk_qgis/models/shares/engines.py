@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -68,9 +69,14 @@ def own_effect_roots(structure: Structure, hypers: Floats) -> Floats:
 
 def row_noise(keys: Ints, ratios: int, draws: int, seed: int) -> Floats:
     """Standard normal draws that depend on each row's key, and not on its place in a run."""
-    table = np.random.default_rng([seed, 1]).standard_normal((ratios, 8 * draws))
+    table = _noise_table(ratios, 8 * draws, seed)
     starts = np.abs(np.sin(keys + 1.0) * 1e8).astype(np.int64) % (7 * draws)
-    return np.lib.stride_tricks.sliding_window_view(table, draws, axis=1)[:, starts]
+    return np.stack([table[:, start : start + draws] for start in starts], axis=1)
+
+
+@lru_cache(maxsize=1)
+def _noise_table(ratios: int, length: int, seed: int) -> Floats:
+    return np.random.default_rng([seed, 1]).standard_normal((ratios, length))
 
 
 def _normal_own_effects(
@@ -87,8 +93,9 @@ def _normal_own_effects(
         root = blocks.root(own - blocks.product(gain, own))
         missed = observed.values[:, rows, None] - mu
         noise = row_noise(layout.rows.key[rows], ratios, mu.shape[2], seed)
-        picks = which.ravel()
-        return blocks.times(gain[..., picks], missed) + blocks.times(root[..., picks], noise)
+        # Indexing would put the draws first in memory, and make the products several times slower.
+        gain, root = (part.take(which.ravel(), axis=-1) for part in (gain, root))
+        return blocks.times(gain, missed) + blocks.times(root, noise)
 
     return effects
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ..arrays import Floats, round_number
 from ..errors import InputError
@@ -82,6 +83,11 @@ class SharesFit:
 
 
 def fit_shares(victims: Victims, settings: ShareSettings, progress: Progress = SILENT) -> SharesFit:
+    with threadpool_limits(1, "blas"):  # On matrices this small, threads only wait for each other.
+        return _fit(victims, settings, progress)
+
+
+def _fit(victims: Victims, settings: ShareSettings, progress: Progress) -> SharesFit:
     prepared, sampling = prepare(victims, settings.model), settings.sampling
 
     def approximation(model: Model, progress: Progress) -> Approximation:

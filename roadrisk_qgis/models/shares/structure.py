@@ -46,8 +46,8 @@ class Rows:
         return len(self.area)
 
     def take(self, rows: Ints | slice) -> "Rows":
-        others = self.matrix, self.area, self.step, self.key
-        return Rows(self.counts[:, rows], *(values[rows] for values in others))
+        numbers = self.area[rows], self.step[rows], self.key[rows]
+        return Rows(self.counts[:, rows], self.matrix[rows], *numbers)
 
     def log_ratios(self) -> Floats:
         logs = np.log(np.where(self.counts > 0, self.counts, ZERO_COUNT))
@@ -83,7 +83,7 @@ class Structure:
         if self.model is not Model.COUNTS:  # N(0, 1) on each coefficient in the user's units.
             return self.to_user_units.T @ self.to_user_units, np.eye(self.ratios)
         sds = np.array([_INTERCEPT_SD] + [_SLOPE_SD] * (len(self.to_user_units) - 1))
-        return np.diag(sds**-2), np.linalg.inv((np.eye(self.ratios) + 1) / 2)
+        return np.diag(sds**-2), 2 * (np.eye(self.ratios) - 1 / (self.ratios + 1))
 
     def variances(self, hyper: Floats, level: str) -> Floats:
         first = self.levels.index(level) * self.sds_per_level

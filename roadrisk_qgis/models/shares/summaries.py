@@ -1,8 +1,10 @@
 """The fitted shares of each row, area and period, from the posterior's draws."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from ..arrays import Floats, Ints, Labels
@@ -13,7 +15,7 @@ from .posterior import Posterior
 from .structure import Model
 from .victims import Prepared
 
-_CELLS_AT_ONCE = 100_000
+_CELLS_AT_ONCE = 40_000
 _MOST_PERIODS = 400
 
 
@@ -27,7 +29,7 @@ class Estimate:
     sd: Floats
 
     @classmethod
-    def of(cls, draws: Floats) -> "Estimate":
+    def of(cls, draws: NDArray[np.floating[Any]]) -> "Estimate":
         ordered, tail = np.sort(draws), round(0.025 * (draws.shape[-1] - 1))
         mean, sd = draws.mean(axis=-1, dtype=float), draws.std(axis=-1)
         return cls(
@@ -105,13 +107,13 @@ def summarise(prepared: Prepared, posterior: Posterior, seed: int, progress: Pro
     numbers = np.array([f"row {row + 1}" for row in range(size)], dtype=object)
     names = numbers if victims.area_labels is None else victims.area_labels
     if areas:
-        by_area = areas.result(names[prepared.places], rows.area * 1.0, counts, overall[-1])
+        by_area = areas.result(names[prepared.places], rows.area.astype(float), counts, overall[-1])
     else:
         own = Estimate(*stats[:, -1:, used])
         single = rows.area.max() == 0 and victims.time_labels is not None
         labels = np.asarray(victims.time_labels if single else names)[used]
         by_area = Grouped(
-            labels, used * 1.0, totals[:fitted], observed[-1:, used], own, p_exceed[used]
+            labels, used.astype(float), totals[:fitted], observed[-1:, used], own, p_exceed[used]
         )
     by_period = None
     if periods and victims.time is not None and victims.time_labels is not None:

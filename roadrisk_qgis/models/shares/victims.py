@@ -1,16 +1,13 @@
 """A table of victims by class: its checks, and its rows as the models take them."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..aggregation.spans import parse_spans
 from ..arrays import Bools, Floats, Ints, Labels
 from ..design import Covariate, Design, Term, describe_left_out, usable_rows
 from ..errors import InputError
-from ..parsing import Column
 from ..regression import EXACTLY_COLLINEAR, Dropped, drop_collinear
 from .gaussian import Layout
 from .structure import Model, Rows, Structure
@@ -68,20 +65,6 @@ class Prepared:
         change, times = self.design.to_user_units(), self.times[: None if varies else 0]
         ratios = len(rows.counts) - 1
         return Layout(Structure(model, ratios, change, areas * repeated, times, dispersion), rows)
-
-
-def parse_times(column: Column) -> Floats:
-    """Periods as numbers that rise evenly with time: dates, months, quarters or serial numbers."""
-    labels = column.labels()
-    distinct = set(filter(None, labels))
-    if len(distinct) < 2:
-        return np.where(labels.astype(bool), 0.0, np.nan)
-    if all(re.fullmatch(r"-?\d{1,3}(\.\d+)?", label) for label in distinct):
-        return column.numbers()
-    if all(re.fullmatch(r"\d{4}[- /]?[qQ][1-4]", label) for label in distinct):
-        return np.array([label and 4 * int(label[:4]) + int(label[-1]) for label in labels], float)
-    spans = parse_spans(column)
-    return np.where(spans.known, spans.first.astype(np.int64), np.nan)
 
 
 def prepare(victims: Victims, model: Model) -> Prepared:
