@@ -23,6 +23,7 @@ class CountCrashes(Tool):
         "matched, or unmatched with its reason.",
         "With a subset, each road also gets the share of its crashes that are of that kind. "
         "That ratio, with crashes as the sample size, is the input to Regression kriging.",
+        "With junctions, a crash near one is counted there, and not on any road.",
     )
     example = (
         "for the share of October to March crashes on snow or ice, set the filter to "
@@ -56,6 +57,19 @@ class CountCrashes(Tool):
             "A number for each crash, such as its cost or victims. Its sum goes into weighted.",
             of="CRASHES",
         )
+        yield p.layer(
+            "JUNCTIONS",
+            "Junctions",
+            "Points, usually from Segment roads. They take the crashes around them from the roads.",
+            p.POINTS,
+            optional=True,
+        )
+        yield p.metres(
+            "JUNCTION_RADIUS",
+            "Radius of a junction",
+            "A crash this close to a junction is counted at the nearest one.",
+            default=30,
+        )
         yield from p.advanced(
             p.text("PREFIX", "Prefix for the new fields", "Keeps two counts apart on one layer.")
         )
@@ -66,9 +80,17 @@ class CountCrashes(Tool):
             p.LINES,
         )
         yield p.features_output(
+            "JUNCTION_OUTPUT",
+            "Junctions with counts",
+            "The junctions' fields, then the same counts. Written if there are junctions.",
+            p.POINTS,
+            optional=True,
+        )
+        yield p.features_output(
             "MATCHED",
             "Matched crashes",
-            "The counted crashes, each with its road's fields and its distance from it.",
+            "The counted crashes, each with its road's fields and its distance from it. One at "
+            "a junction has junc_fid in place of match_fid, and its nearest road's fields.",
             p.POINTS,
             optional=True,
             by_default=False,
@@ -82,11 +104,18 @@ class CountCrashes(Tool):
         )
         yield p.number_output("MATCHED_COUNT", "Matched crashes")
         yield p.number_output("UNMATCHED_COUNT", "Unmatched crashes")
+        yield p.number_output("AT_JUNCTION_COUNT", "Matched crashes that are at junctions")
 
     def execute(self, job: "Job") -> Mapping[str, object]:
+        import numpy as np
+
         from ..roadrisk_qgis.layers.count_layers import count_layer, matched_layer, unmatched_layer
         from ..roadrisk_qgis.layers.overlap import require_overlap
-        from ..roadrisk_qgis.models.roads.crash_counts import count_crashes, match_crashes
+        from ..roadrisk_qgis.models.roads.crash_counts import (
+            count_crashes,
+            match_beside_junctions,
+            match_crashes,
+        )
 
         prefix, reach = job.text("PREFIX"), job.number("MAX_DISTANCE")
         if not re.fullmatch(r"\w*", prefix):
@@ -102,19 +131,41 @@ class CountCrashes(Tool):
         subset = computed["SUBSET"].truths() if "SUBSET" in computed else None
         weights = computed["WEIGHT"].numbers() if "WEIGHT" in computed else None
 
-        matching = job.step("Matching", 0.45, 0.6)
-        matches = match_crashes(roads.geometry, crashes.geometry, reach, wanted, matching)
+        matching, write = job.step("Matching", 0.45, 0.6), job.outputs.features
+        junction_ids, warnings = None, []
+        if job.given("JUNCTIONS"):
+            radius, waiting = job.number("JUNCTION_RADIUS"), matching.part(0, 0)
+            junctions = job.read("JUNCTIONS", waiting, frame=roads.frame)
+            require_overlap(roads, junctions, radius + reach)
+            near = match_crashes(junctions.geometry, crashes.geometry, radius, wanted, waiting)
+            junction_ids = np.where(near.matched, junctions.ids[near.road], np.nan)
+            counts = count_crashes(junctions.geometry, near, subset, weights)
+            write("JUNCTION_OUTPUT", *count_layer(junctions, counts, prefix), waiting)
+            warnings = [f"At junctions: {warning}" for warning in counts.warnings]
+            matches = match_beside_junctions(
+                roads.geometry, crashes.geometry, reach, near.matched, wanted, matching
+            )
+        else:
+            matches = match_crashes(roads.geometry, crashes.geometry, reach, wanted, matching)
         counts = count_crashes(roads.geometry, matches, subset, weights)
 
-        write, writing = job.outputs.features, job.step("Writing", 0.6, 1)
+        writing = job.step("Writing", 0.6, 1)
         write("OUTPUT", *count_layer(roads, counts, prefix), writing.part(0, 0.2))
-        write("MATCHED", *matched_layer(crashes, roads, matches, prefix), writing.part(0.2, 0.8))
+        counted = matched_layer(crashes, roads, matches, prefix, junction_ids)
+        write("MATCHED", *counted, writing.part(0.2, 0.8))
         write("UNMATCHED", *unmatched_layer(crashes, matches, prefix), writing.part(0.8, 1))
 
-        matched = matches.matched.sum()
-        job.note(f"{matched:,} of {len(crashes):,} crashes were matched to a road.")
+        on_roads, matched = matches.matched.sum(), matches.counted.sum()
+        rest = "" if junction_ids is None else f", and {matched - on_roads:,} to a junction"
+        job.note(f"{on_roads:,} of {len(crashes):,} crashes were matched to a road{rest}.")
         for reason, count in matches.unmatched_by_reason().items():
             job.note(f"Unmatched, {reason}: {count:,}.")
-        for warning in counts.warnings:
+        if not matched:
+            job.warn("No crash was matched. Check the filter, the distance and the layers' CRS.")
+        for warning in counts.warnings + warnings:
             job.warn(warning)
-        return {"MATCHED_COUNT": matched, "UNMATCHED_COUNT": len(crashes) - matched}
+        return {
+            "MATCHED_COUNT": matched,
+            "UNMATCHED_COUNT": len(crashes) - matched,
+            "AT_JUNCTION_COUNT": matched - on_roads,
+        }

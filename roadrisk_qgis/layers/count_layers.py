@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..models.arrays import Floats
 from ..models.roads.crash_counts import REASONS, Counts, Matches, Outcome
 from ..palette import BLUE
 from .features import Features, Joined, NewField, extended
@@ -27,18 +28,23 @@ def count_layer(roads: Layer, counts: Counts, prefix: str) -> tuple[Features, Sy
 
 
 def matched_layer(
-    crashes: Layer, roads: Layer, matches: Matches, prefix: str
+    crashes: Layer, roads: Layer, matches: Matches, prefix: str, junction_ids: Floats | None = None
 ) -> tuple[Features, Symbology]:
-    rows = np.flatnonzero(matches.matched)
+    """`junction_ids` has a value per crash, NaN away from junctions."""
+    rows = np.flatnonzero(matches.counted)
+    road_ids = np.where(matches.matched, roads.ids[matches.road], np.nan)
     fields = [
-        NewField(f"{prefix}match_fid", "Feature id of its road", roads.ids[matches.road[rows]]),
+        NewField(f"{prefix}match_fid", "Feature id of its road", road_ids[rows], whole=True),
         NewField(f"{prefix}match_m", "Distance from its road (m)", matches.distance[rows]),
     ]
+    if junction_ids is not None:
+        alias = "Feature id of its junction"
+        fields.append(NewField(f"{prefix}junc_fid", alias, junction_ids[rows], whole=True))
     return extended(crashes, fields, rows, Joined(roads, matches.road[rows], "road_")), Plain(BLUE)
 
 
 def unmatched_layer(crashes: Layer, matches: Matches, prefix: str) -> tuple[Features, Symbology]:
-    rows = np.flatnonzero(~matches.matched)
+    rows = np.flatnonzero(~matches.counted)
     reasons = np.array([REASONS.get(kind) for kind in Outcome], dtype=object)[matches.outcome[rows]]
     field = NewField(f"{prefix}reason", "Why it was not counted", reasons)
     symbology = Categorised.of(field.name, list(matches.unmatched_by_reason()))

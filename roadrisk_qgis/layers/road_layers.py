@@ -1,9 +1,10 @@
-"""Segments and gaps as styled layers."""
+"""Segments, junctions and gaps as styled layers."""
 
 import numpy as np
 from qgis.core import Qgis
 
 from ..models.roads.gaps import Gaps
+from ..models.roads.junctions import Junctions
 from ..models.roads.segmentation import Segments
 from ..palette import BLUE, CATEGORIES, ORANGE, RED
 from .cutting import stretches
@@ -32,6 +33,23 @@ def segment_layer(roads: Layer, segments: Segments) -> tuple[Features, Symbology
         categories.append(Category(None, "Smaller separate parts", RED, 0.9))
     features = extended(roads, fields, segments.parent, reshape=cut)
     return features, Categorised("component", categories)
+
+
+def junction_layer(roads: Layer, junctions: Junctions) -> tuple[Features, Symbology]:
+    fields = [
+        NewField("junc_id", "Junction", np.arange(1, len(junctions.legs) + 1)),
+        NewField("legs", "Legs", junctions.legs),
+        NewField("entering", "Entering vehicles per day", junctions.entering),
+        NewField("major", "Vehicles per day on the major road", junctions.major),
+        NewField("minor", "Vehicles per day on the minor road", junctions.minor),
+    ]
+    categories = [
+        Category(3, "3 legs", BLUE, 0.1),
+        Category(4, "4 legs", ORANGE, 0.4),
+        Category(None, "5 or more legs", RED, 0.7),
+    ]
+    features = created(in_crs_of(roads, junctions.geometry), Qgis.WkbType.Point, roads.crs, fields)
+    return features, Categorised("legs", categories)
 
 
 def gap_layer(roads: Layer, segments: Segments, gaps: Gaps) -> tuple[Features, Symbology]:

@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import pytest
 import shapely
@@ -115,3 +117,39 @@ def test_each_crash_is_counted_once_on_a_nearest_road(roads, places, reach):
     )
     assert read(result["OUTPUT"]).crashes.sum() == len(matched) == result["MATCHED_COUNT"]
     assert len(read(result["UNMATCHED"])) == len(places) - len(matched) == result["UNMATCHED_COUNT"]
+
+
+@given(
+    st.lists(st.lists(place, min_size=2, max_size=3), min_size=1, max_size=5),
+    st.lists(place | st.none(), max_size=4),
+    st.lists(st.tuples(place | st.none(), st.integers(0, 3)), max_size=25),
+    st.sampled_from([0, 20, 30, 130]),
+)
+def test_no_crash_is_lost_or_counted_twice_with_junctions(roads, corners, crashes, radius):
+    corners = [roads[0][0], *corners]
+    places, kept = zip((roads[0][0], 1), *crashes, strict=True)
+    result = run(
+        "countcrashes",
+        ROADS=lines(*roads),
+        CRASHES=points(places, kept=kept, bit=[2**row for row in range(len(places))]),
+        JUNCTIONS=points(corners),
+        JUNCTION_RADIUS=radius,
+        FILTER="kept > 0",
+        WEIGHT="bit",
+        JUNCTION_OUTPUT="TEMPORARY_OUTPUT",
+        **BOTH,
+    )
+    on_roads, at_junctions = read(result["OUTPUT"]), read(result["JUNCTION_OUTPUT"])
+    matched, unmatched = read(result["MATCHED"]), read(result["UNMATCHED"])
+    # Each crash weighs its own power of two, so a total tells which crashes are in it.
+    near = [
+        2**row
+        for row, place in enumerate(places)
+        if place and kept[row] and min(math.dist(place, c) for c in corners if c) <= radius
+    ]
+    assert at_junctions.weighted.sum() == sum(near) == matched.bit[matched.junc_fid.notna()].sum()
+    assert on_roads.weighted.sum() == matched.bit[matched.match_fid.notna()].sum()
+    assert on_roads.weighted.sum() + sum(near) + unmatched.bit.sum() == 2 ** len(places) - 1
+    assert at_junctions.crashes.sum() == len(near) == result["AT_JUNCTION_COUNT"]
+    assert on_roads.crashes.sum() + len(near) == len(matched) == result["MATCHED_COUNT"]
+    assert len(unmatched) == len(places) - len(matched) == result["UNMATCHED_COUNT"]

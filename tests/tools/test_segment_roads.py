@@ -127,3 +127,31 @@ def test_no_length_is_lost_and_no_piece_is_too_long(roads, limit):
     totals = result.groupby("parent_id")[["length_m", "len_share"]].sum()
     np.testing.assert_allclose(totals.length_m, [shapely.LineString(r).length for r in roads])
     np.testing.assert_allclose(totals.len_share, 1)
+
+
+def junctions(layer, **parameters):
+    result = run("segmentroads", INPUT=layer, JUNCTIONS="TEMPORARY_OUTPUT", **parameters)
+    return read(result["JUNCTIONS"])
+
+
+def test_junctions_have_their_legs_and_entering_traffic():
+    crossing, side = [(100, -50), (100, 0), (100, 70)], [(160, 0), (160, 70)]
+    bridge, onward = [(40, -50), (40, 50)], [(200, 0), (300, 0)]
+    roads = lines(EAST, crossing, side, bridge, onward, aadt=[9000, 2000, None, 500, 9000])
+    found = junctions(roads, AADT="aadt")
+    expected = [[4, 11_000, 9000, 2000], [3, np.nan, np.nan, np.nan]]
+    np.testing.assert_array_equal(found[["legs", "entering", "major", "minor"]], expected)
+    places = shapely.get_coordinates(found.geometry) - ORIGIN
+    np.testing.assert_allclose(places, [(100, 0), (160, 0)], atol=1e-6)
+
+
+def test_a_crossing_of_a_divided_road_is_one_junction():
+    ways = [[(0, y), (100, y), (200, y)] for y in (0, 20)]
+    roads = lines(*ways, [(100, -90), (100, 0), (100, 20), (100, 90)], aadt=[4000, 4000, 1000])
+    assert junctions(roads, AADT="aadt")[["legs", "entering"]].to_numpy().tolist() == [[6, 9000]]
+    assert junctions(roads, JUNCTION_SPAN=10).legs.tolist() == [4, 4]
+
+
+def test_lines_drawn_twice_make_no_junction():
+    onward = [(200, 0), (300, 0)]
+    assert junctions(lines(EAST, EAST, onward, onward[::-1])).empty

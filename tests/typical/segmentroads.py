@@ -2,4 +2,10 @@ OPTIONS = {}
 
 
 def parameters(town, folder):
-    return {"INPUT": town["roads"], "OUTPUT": folder / "out.gpkg", "GAPS": folder / "gaps.shp"}
+    return {
+        "INPUT": town["roads"],
+        "AADT": "aadt",
+        "JUNCTIONS": folder / "junctions.gpkg",
+        "OUTPUT": folder / "out.gpkg",
+        "GAPS": folder / "gaps.shp",
+    }

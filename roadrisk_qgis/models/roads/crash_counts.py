@@ -1,4 +1,4 @@
-"""Each crash to one road, and the totals per road."""
+"""Each crash to one road or junction, and the totals of each."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -13,6 +13,7 @@ from ..progress import SILENT, Progress, in_background, in_chunks
 _TIE = 0.001
 """Roads whose distances from a crash differ by less, in metres, are equally near."""
 _WIDE_SEARCH = 100.0
+_ANY_DISTANCE = 1e8
 
 
 class Outcome(IntEnum):
@@ -20,6 +21,7 @@ class Outcome(IntEnum):
     FILTERED = 1
     NO_LOCATION = 2
     TOO_FAR = 3
+    AT_JUNCTION = 4
 
 
 REASONS = {
@@ -35,13 +37,18 @@ class Matches:
 
     outcome: Ints
     road: Ints
-    """-1 if unmatched."""
+    """-1 if unmatched. For a crash at a junction, the nearest road, which does not count it."""
     distance: Floats
     """Metres to the road; NaN if unmatched."""
 
     @property
     def matched(self) -> Bools:
         return np.asarray(self.outcome == Outcome.MATCHED)
+
+    @property
+    def counted(self) -> Bools:
+        """On a road or at a junction."""
+        return np.asarray(self.matched | (self.outcome == Outcome.AT_JUNCTION))
 
     def unmatched_by_reason(self) -> dict[str, int]:
         counts = np.bincount(self.outcome, minlength=len(Outcome))
@@ -104,6 +111,25 @@ def match_crashes(
     return Matches(outcome, road, distance)
 
 
+def match_beside_junctions(
+    roads: Geometries,
+    crashes: Geometries,
+    max_distance: float,
+    at_junction: Bools,
+    wanted: Bools | None = None,
+    progress: Progress = SILENT,
+) -> Matches:
+    """`match_crashes` for the crashes that no junction has taken."""
+    rest = ~at_junction if wanted is None else wanted & ~at_junction
+    on_road = match_crashes(roads, crashes, max_distance, rest, progress.part(0, 0.5))
+    beside = match_crashes(roads, crashes, _ANY_DISTANCE, at_junction, progress.part(0.5, 1))
+    return Matches(
+        np.where(at_junction, Outcome.AT_JUNCTION, on_road.outcome),
+        np.where(at_junction, beside.road, on_road.road),
+        np.where(at_junction, beside.distance, on_road.distance),
+    )
+
+
 def count_crashes(
     roads: Geometries, matches: Matches, subset: Floats | None = None, weights: Floats | None = None
 ) -> Counts:
@@ -117,8 +143,6 @@ def count_crashes(
         return np.where(shapely.is_missing(roads), np.nan, sums)
 
     warnings = []
-    if not matched.any():
-        warnings.append("No crash was matched. Check the filter, the distance and the layers' CRS.")
     if subset is not None and (unknown := np.isnan(subset[matched]).sum()):
         warnings.append(
             f"The subset is NULL for {unknown:,} matched crashes, which count as not in it. "
@@ -126,7 +150,7 @@ def count_crashes(
         )
     if weights is not None and (unknown := np.isnan(weights[matched]).sum()):
         warnings.append(
-            f"The weight is NULL for {unknown:,} matched crashes, so their roads' weighted total "
+            f"The weight is NULL for {unknown:,} matched crashes, so their sites' weighted total "
             "is NULL. Use coalesce() to give them a weight."
         )
     crashes, in_subset = total(matched), total(None if subset is None else subset == 1)
