@@ -1,0 +1,1 @@
+"""Ranked sites (start at `screening.py`) and high-injury corridors (`corridors.py`)."""

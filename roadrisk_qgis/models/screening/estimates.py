@@ -1,0 +1,28 @@
+"""What a site's long-run crash count probably is, given its own record."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from ..arrays import Floats
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A gamma distribution for each site."""
+
+    mean: Floats
+    shape: Floats
+
+    def quantile(self, level: float) -> Floats:
+        return np.asarray(special.gammaincinv(self.shape, level) * self.mean / self.shape)
+
+    def probability_above(self, limit: Floats) -> Floats:
+        return np.asarray(special.gammaincc(self.shape, limit * self.shape / self.mean))
+
+
+def empirical_bayes(counts: Floats, predicted: Floats, dispersion: Floats | float) -> Estimate:
+    """expected = w predicted + (1 - w) count, with w = 1 / (1 + k predicted)."""
+    weight = 1 / (1 + dispersion * predicted)
+    return Estimate(weight * predicted + (1 - weight) * counts, 1 / dispersion + counts)

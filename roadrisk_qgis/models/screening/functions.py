@@ -1,0 +1,202 @@
+"""Safety performance functions: the crashes that a site of its kind usually has.
+
+log predicted = b0 + b1 log traffic + b2 log length + covariates + log years
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..design import MAX_LEVELS, Covariate, Design
+from ..errors import InputError
+from ..progress import SILENT, Progress
+from ..regression import EXACTLY_COLLINEAR, Coefficient, Dropped, coefficient_table, drop_collinear
+from .negative_binomial import LEAST_DISPERSION, CountFit, fit_counts
+from .own_function import own_log_means
+from .sites import Rows, Unit
+
+TRAFFIC, LENGTH, ALL_SITES = "AADT", "length", "All sites"
+FEWEST_SITES, FEWEST_CRASHES = 10, 10
+SMALLEST_GROUP = 30
+"""Both in sites and in crashes."""
+_FLAT, _RARE_CLASS_PRECISION = 0.01, 4.0
+
+
+@dataclass(frozen=True)
+class FunctionSettings:
+    proportional: bool = False
+    """Fix the length's coefficient at 1."""
+    unit: Unit = Unit.KILOMETRES
+    own: Mapping[str, float] = field(default_factory=dict)
+    """The user's coefficients by lower-case name, in place of fitted ones."""
+    calibration: float | None = None
+    dispersion: float | None = None
+
+
+@dataclass(frozen=True)
+class Function:
+    group: str
+    sites: int
+    crashes: int
+    coefficients: list[Coefficient]
+    """For one year."""
+    dropped: list[Dropped]
+    dispersion: float
+    log_likelihood: float
+    calibration: float | None = None
+
+
+@dataclass(frozen=True)
+class Functions:
+    functions: list[Function]
+    predicted: Floats
+    dispersion: Floats
+    """By row."""
+    small_groups: list[str]
+    """They use the function of all sites."""
+
+
+def fit_functions(rows: Rows, settings: FunctionSettings, progress: Progress = SILENT) -> Functions:
+    """One for each reference group. Small groups share the function of all sites."""
+    used = rows.usable[0]
+    if not used.any():
+        raise InputError("No feature has both a crash count and a length above zero.")
+    if settings.calibration is not None and not (settings.own and settings.calibration > 0):
+        raise InputError("CALIBRATION must be above zero, and goes with your own COEFFICIENTS.")
+    sites, crashes = _size(rows, used)
+    nothing_to_fit = settings.calibration and settings.dispersion is not None
+    if not nothing_to_fit and (sites < FEWEST_SITES or crashes < FEWEST_CRASHES):
+        raise InputError(
+            f"There are {sites:,} sites with {crashes:,} crashes, and a safety performance "
+            f"function needs at least {FEWEST_SITES} with {FEWEST_CRASHES}. Add sites or years, "
+            "or give COEFFICIENTS, CALIBRATION and OVERDISPERSION."
+        )
+    groups = reference_groups(rows)
+    large = {name: g for name, g in groups.items() if min(_size(rows, g)) >= SMALLEST_GROUP}
+    rest = rows.predictable.copy()
+    for members in large.values():
+        rest &= ~members
+    jobs = [(name, members, members) for name, members in large.items()]
+    if rest.any():
+        jobs.append((ALL_SITES, rows.predictable, rest))
+
+    functions, (predicted, dispersion) = [], np.full((2, len(rows)), np.nan)
+    for done, (name, members, served) in enumerate(jobs):
+        waiting = progress.part(done / len(jobs), done / len(jobs))
+        function, means = _fit_group(rows, name, members, settings, waiting)
+        functions.append(function)
+        predicted[served], dispersion[served] = means[served[members]], function.dispersion
+    return Functions(functions, predicted, dispersion, sorted(set(groups) - set(large)))
+
+
+def reference_groups(rows: Rows) -> dict[str, Bools]:
+    if rows.groups is None:
+        return {}
+    labels = np.array([label or "(empty)" for label in rows.groups], dtype=object)
+    names = sorted(set(labels[rows.predictable]))
+    if len(names) > MAX_LEVELS:
+        raise InputError(
+            f"GROUP has {len(names):,} different values, and the limit is {MAX_LEVELS}. A "
+            "reference group is a kind of site, such as a road class."
+        )
+    return {name: (labels == name) & rows.predictable for name in names}
+
+
+def explanatory(rows: Rows, unit: Unit = Unit.KILOMETRES) -> list[Covariate]:
+    """Traffic, length and the covariates, as far as there are any."""
+    length = None if rows.length is None else rows.length / unit.in_formulas.value
+    sizes = {TRAFFIC: rows.traffic, LENGTH: length}
+    logged = [Covariate(name, v, log=True) for name, v in sizes.items() if v is not None]
+    return [*logged, *rows.covariates]
+
+
+def completed(
+    covariates: list[Covariate], members: Bools
+) -> tuple[list[Covariate], list[Covariate]]:
+    """The members' covariates with the mean in each gap, and classes that mark those gaps."""
+    filled, marks = [], []
+    for whole in covariates:
+        covariate = replace(whole, values=whole.values[members])
+        if covariate.categorical:
+            labels = np.array([label or "unknown" for label in covariate.values], dtype=object)
+            filled.append(replace(covariate, values=labels))
+            continue
+        numbers = covariate.numbers()
+        unknown = np.isnan(numbers)
+        mean = 0.0 if unknown.all() else numbers[~unknown].mean()
+        filled.append(Covariate(covariate.label, np.where(unknown, mean, numbers)))
+        if unknown.any():
+            labels = np.array(["known", "unknown"], dtype=object)[unknown.astype(int)]
+            marks.append(Covariate(covariate.name, labels))
+    return filled, marks
+
+
+def _size(rows: Rows, members: Bools) -> tuple[int, int]:
+    used = rows.usable[0]
+    return len(np.unique(rows.site[members[used]])), int(rows.counts[members & used].sum())
+
+
+def _fit_group(
+    rows: Rows, name: str, members: Bools, settings: FunctionSettings, progress: Progress
+) -> tuple[Function, Floats]:
+    """The function, and its prediction for each member."""
+    used, everything = rows.usable[0][members], explanatory(rows, settings.unit)
+    counts, site = rows.counts[members][used], rows.site[members[rows.usable[0]]]
+    terms, marks = completed(everything, members)
+    offset, calibration = np.full(len(used), np.log(rows.years)), None
+    given: list[Coefficient] = []
+    if settings.own:
+        own, given = own_log_means(settings.own, everything, terms)
+        offset, terms = offset + own, []
+        calibration = settings.calibration or float(counts.sum() / np.exp(offset[used]).sum())
+        level = np.log(calibration)
+    else:
+        if settings.proportional and rows.length is not None:
+            length = terms.pop(int(rows.traffic is not None))
+            offset += length.numbers()
+            given = [Coefficient(length.label, 1.0, np.nan, np.nan)]
+        level = np.log(counts.sum() / np.exp(offset[used]).sum())
+    offset += level
+
+    design = Design.learn([*terms, *marks], used, len(used))
+    kept, dropped = drop_collinear(design, design.matrix()[used], EXACTLY_COLLINEAR)
+    design = Design(tuple(kept), len(used))
+    # A class that only uncounted rows have is taken as the commonest one.
+    matrix = np.nan_to_num(design.matrix())
+    if not settings.own and len(counts) < 3 * matrix.shape[1]:
+        raise InputError(
+            f"'{name}' has {len(counts):,} rows for {matrix.shape[1]} coefficients, and needs "
+            "three for each. Use fewer covariates or classes."
+        )
+    # A class of a few sites would explain away their crashes, so its effect is held near zero.
+    rare = np.array([len(np.unique(site[column != 0])) < FEWEST_SITES for column in matrix[used].T])
+    precision = np.where(rare, _RARE_CLASS_PRECISION, _FLAT)
+    free = slice(1 if settings.own else 0, None)
+    fixed_k = None if settings.dispersion is None else max(settings.dispersion, LEAST_DISPERSION)
+    fit = fit_counts(counts, matrix[used, free], offset[used], precision[free], fixed_k, progress)
+
+    estimates, covariance = np.zeros(len(precision)), np.eye(len(precision))
+    estimates[free], covariance[free, free] = (
+        fit.coefficients,
+        _covariance(fit, matrix[used, free], site),
+    )
+    means = np.exp(offset + matrix @ estimates)
+    estimates[0] += level
+    table = coefficient_table(design, estimates, covariance, 10**9)[free]
+    coefficients = given + table if settings.own else table + given
+    size = _size(rows, members)
+    return Function(
+        name, *size, coefficients, dropped, fit.dispersion, fit.log_likelihood, calibration
+    ), means
+
+
+def _covariance(fit: CountFit, matrix: Floats, site: Ints) -> Floats:
+    """The years of one site are not independent, which the sandwich estimate allows for."""
+    if len(np.unique(site)) == len(site):
+        return fit.covariance
+    scores = np.zeros((site.max() + 1, matrix.shape[1]))
+    np.add.at(scores, site, fit.slopes[:, None] * matrix)
+    sandwich = fit.covariance @ scores.T @ scores @ fit.covariance
+    return np.asarray(sandwich + np.diag((fit.covariance - sandwich).diagonal().clip(0)))

@@ -1,0 +1,137 @@
+"""Empirical Bayes that also learns from neighbouring roads.
+
+    count ~ Poisson(m g),   g ~ Gamma(mean 1, variance k),
+    log m = log predicted + X b + network field + route field
+
+The network field is what a district's roads share, and the route field what one road carries
+through its junctions. X corrects the function: its own terms again, bends in the effects of
+traffic and length, and the site's junctions.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from ..arrays import Floats
+from ..latent.model import LatentModel, Posterior, Prior
+from ..latent.network_field import NetworkField
+from ..latent.search import maximise
+from ..progress import SILENT, Progress
+from .estimates import Estimate, empirical_bayes
+from .links import Links
+from .negative_binomial import NegativeBinomial, fit_counts
+
+NETWORK_RANGE = 100.0
+"""In links. Data hardly tell a long range from a large variance, so only the variance is fitted."""
+SEARCH_SITES = 20_000
+_OWN_TERM_PRECISION, _EXTRA_TERM_PRECISION = 0.01, 10.0
+_KNOTS = (0.1, 0.3, 0.5, 0.7, 0.9)
+# The share of k that is left, the two fields' variances, and the route field's range in links.
+_START = np.log([0.3, 0.7, 0.1, 25])
+_LOWER, _UPPER = np.log([0.005, 1e-3, 1e-3, 3]), np.log([3, 50, 10, 300])
+
+
+@dataclass(frozen=True)
+class Sites:
+    counts: Floats
+    predicted: Floats
+    dispersion: Floats
+    log_traffic: Floats
+    log_length: Floats
+    matrix: Floats
+    """The function's design matrix."""
+
+
+@dataclass(frozen=True)
+class Fields:
+    evidence: float
+    """The gain in log marginal likelihood over the same model without them."""
+    dispersion_share: float
+    """How much of the function's k is left to each site alone."""
+    network_variance: float
+    route_variance: float
+    route_range: float
+
+
+class _Model:
+    def __init__(self, links: Links, fixed: Floats, precision: Floats | float) -> None:
+        self._network, self._routes = map(NetworkField, links.meshes())
+        structure = sparse.block_diag([self._network.structure, self._routes.structure])
+        self.latent = LatentModel(links.design(), structure, fixed, precision)
+        self._state: Floats | None = None
+
+    def fit(self, likelihood: NegativeBinomial, point: Floats, progress: Progress) -> Posterior:
+        _, network_variance, route_variance, route_range = np.exp(point).tolist()
+        network = self._network.prior(network_variance, NETWORK_RANGE, progress)
+        prior = Prior.joined([network, self._routes.prior(route_variance, route_range, progress)])
+        posterior = self.latent.fit(prior, likelihood, self._state, progress)
+        self._state = posterior.state
+        return posterior
+
+
+def fit_network(sites: Sites, links: Links, progress: Progress = SILENT) -> tuple[Fields, Estimate]:
+    extra = np.column_stack([_bends(sites), links.terms(sites.log_traffic, sites.log_length)])
+    fixed = np.column_stack([sites.matrix, extra - extra.mean(axis=0)])
+    widths = sites.matrix.shape[1], extra.shape[1]
+    precision = np.repeat([_OWN_TERM_PRECISION, _EXTRA_TERM_PRECISION], widths)
+    offset, dispersion = np.log(sites.predicted), sites.dispersion.clip(0.02)
+
+    def likelihood(point: Floats) -> NegativeBinomial:
+        return NegativeBinomial(sites.counts, offset, dispersion * np.exp(point[0]))
+
+    model = _Model(links, fixed, precision)
+    first = model.fit(likelihood(_START), _START, progress.part(0, 0))
+    # The search holds b still, which makes each of its many fits several times cheaper.
+    held = offset + fixed @ first.coefficients
+    del first
+    rows, sample = links.sample(SEARCH_SITES)
+    lean = _Model(sample, np.ones((len(rows), 1)), _OWN_TERM_PRECISION)
+
+    def log_marginal(point: Floats) -> float:
+        part = NegativeBinomial(sites.counts[rows], held[rows], dispersion[rows] * np.exp(point[0]))
+        return lean.fit(part, point, progress.part(0.1, 0.1)).log_marginal
+
+    searching = progress.part(0.1, 0.7)
+    best = maximise(log_marginal, _START, _LOWER, _UPPER, "The network model", searching, 0.3).point
+    posterior = model.fit(likelihood(best), best, progress.part(0.7, 0.7))
+    without = fit_counts(
+        sites.counts, fixed, offset, precision, None, progress.part(0.8, 0.8), dispersion
+    )
+    fields = Fields(posterior.log_marginal - without.log_marginal, *np.exp(best).tolist())
+    return fields, _estimate(posterior, likelihood(best), progress.part(0.85, 1))
+
+
+def _bends(sites: Sites) -> Floats:
+    """Linear splines in log traffic and log length, and the product of the two."""
+    traffic, length = (
+        (v - v.mean()) / max(v.std(), 0.1) for v in (sites.log_traffic, sites.log_length)
+    )
+    hinges = [(v[:, None] - np.quantile(v, _KNOTS)).clip(0) for v in (traffic, length)]
+    return np.column_stack([*hinges, traffic * length])
+
+
+def _estimate(posterior: Posterior, likelihood: NegativeBinomial, progress: Progress) -> Estimate:
+    """The mean and variance of m g, by quadrature over each site's log m.
+
+    What all other sites say of log m is taken as normal; the site's own count enters exactly.
+    """
+    covariance, mode, k = posterior.covariance, posterior.predictor, likelihood.dispersion
+    variance = covariance.predictor_variances(progress)
+    _, slope, curvature = likelihood(mode)
+    # With small counts the mean lies below the mode, by a term in the third derivative.
+    spread = k * np.exp(likelihood.offset + mode)
+    pull = -curvature * (1 - spread) / (1 + spread) * variance / 2
+    shift = covariance.model.predictor(covariance.times(covariance.model.transposed(pull)))
+    others_precision = np.maximum(1 / variance - curvature, 1e-6)
+    others_mean = mode + (shift / variance - slope - pull) / others_precision
+
+    nodes, weights = np.polynomial.hermite_e.hermegauss(15)
+    values = mode + shift + nodes[:, None] * np.sqrt(variance)
+    log_weights = likelihood.by_row(values) - others_precision * (values - others_mean) ** 2 / 2
+    log_weights += (np.log(weights) + nodes**2 / 2)[:, None]
+    weights = np.exp(log_weights - log_weights.max(axis=0))
+    given = empirical_bayes(likelihood.counts, np.exp(likelihood.offset + values), k)
+    mean = np.average(given.mean, 0, weights)
+    scatter = np.average(given.mean**2 / given.shape + (given.mean - mean) ** 2, 0, weights)
+    return Estimate(mean, mean**2 / scatter)

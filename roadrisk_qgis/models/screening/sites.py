@@ -1,0 +1,117 @@
+"""What is known about each row of the input, and which rows make up a site."""
+
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+
+import numpy as np
+import shapely
+
+from ..arrays import Bools, Floats, Geometries, Ints, Labels
+from ..design import Covariate, usable_rows
+from ..errors import InputError
+from ..parsing import Column
+
+MOST_CRASHES = 10_000_000
+
+
+class Unit(Enum):
+    """In metres."""
+
+    METRES = 1.0
+    KILOMETRES = 1000.0
+    MILES = 1609.344
+    FEET = 0.3048
+
+    @property
+    def in_formulas(self) -> "Unit":
+        """Published functions take kilometres or miles."""
+        return Unit.MILES if self in (Unit.MILES, Unit.FEET) else Unit.KILOMETRES
+
+
+@dataclass(frozen=True)
+class Rows:
+    """NaN and None are unknown. Each row covers `years`."""
+
+    counts: Floats
+    years: float = 1.0
+    traffic: Floats | None = None
+    """Vehicles a day. Zero is taken as not counted."""
+    length: Floats | None = None
+    """Metres; None for junctions and other spots."""
+    covariates: tuple[Covariate, ...] = ()
+    groups: Labels | None = None
+    site_ids: Labels | None = None
+    lines: Geometries | None = None
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @cached_property
+    def predictable(self) -> Bools:
+        return np.ones(len(self), dtype=bool) if self.length is None else self.length > 0
+
+    @cached_property
+    def usable(self) -> tuple[Bools, dict[str, int]]:
+        """The rows of the fit, and how many others there are for each reason."""
+        gaps = {"no length": ~self.predictable, "no crash count": np.isnan(self.counts)}
+        return usable_rows([gaps], len(self))
+
+    @cached_property
+    def counted_traffic(self) -> Floats:
+        if self.traffic is None:
+            return np.full(len(self), np.nan)
+        return np.where(self.traffic > 0, self.traffic, np.nan)
+
+    @cached_property
+    def site(self) -> Ints:
+        """The site of each usable row, from 0. A row without an id is a site of its own."""
+        used = self.usable[0]
+        if self.site_ids is None:
+            return np.arange(used.sum())
+        codes: dict[object, int] = {}
+        keys = (row if name is None else name for row, name in enumerate(self.site_ids[used]))
+        return np.array([codes.setdefault(key, len(codes)) for key in keys], dtype=np.int64)
+
+    def total(self, values: Floats) -> Floats:
+        """The sum for each site of a value for each row."""
+        return np.bincount(self.site, values[self.usable[0]]).astype(np.float64)
+
+    def mean(self, values: Floats) -> Floats:
+        return self.total(values) / np.bincount(self.site)
+
+
+def crash_counts(column: Column) -> Floats:
+    counts = column.amounts()
+    if (broken := np.abs(counts - counts.round()) > 1e-6).any():
+        problem = (
+            "which is not a whole number of crashes. Chance can be judged only from counts, and "
+            "not from averages, rates or weighted totals"
+        )
+        raise column.refuse(int(np.argmax(broken)), problem)
+    if (counts > MOST_CRASHES).any():
+        raise column.refuse(int(np.nanargmax(counts)), "which is too many to be a site's crashes")
+    return counts.round()
+
+
+def stated_lengths(column: Column, unit: Unit, lines: Geometries | None) -> Floats:
+    """In metres. A unit that the geometry, or common sense, contradicts is refused."""
+    stated = column.amounts()
+    drawn = np.full(len(stated), np.nan) if lines is None else shapely.length(lines)
+    both = (stated > 0) & (drawn > 0)
+    if both.any():
+        ratio = np.median(drawn[both] / stated[both])
+        likely = min(Unit, key=lambda other: abs(np.log(ratio / other.value)))
+        if likely is not unit:
+            raise InputError(
+                f"{column.title} is not in {unit.name.lower()}: beside the lines themselves it "
+                f"looks like {likely.name.lower()}. Set LENGTH_UNIT, or leave LENGTH empty."
+            )
+    elif (stated > 0).any():
+        typical = np.median(stated[stated > 0])
+        if not 15 <= typical * unit.value <= 200_000:
+            raise InputError(
+                f"{column.title} makes a typical segment {typical:.3g} {unit.name.lower()} long. "
+                "Set LENGTH_UNIT to the unit that the field is in."
+            )
+    return stated * unit.value

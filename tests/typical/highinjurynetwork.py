@@ -1,0 +1,10 @@
+OPTIONS = {}
+
+
+def parameters(town, folder):
+    return {
+        "ROADS": town["roads"],
+        "CRASHES": town["crashes"],
+        "OUTPUT": folder / "out.gpkg",
+        "REPORT": folder / "report.html",
+    }
