@@ -1,7 +1,5 @@
 """The report of a network screening."""
 
-from dataclasses import asdict
-
 import numpy as np
 
 from ..models.arrays import Ints, Labels
@@ -60,8 +58,7 @@ def screening_report(
         "functions": result.functions.functions,
         "small_groups": result.functions.small_groups,
         "cure_share_outside": {name: cure.share_outside for name, cure in curves.items()},
-        "network": result.network
-        and asdict(result.network.fields) | {"joined_share": result.network.joined_share},
+        "network": result.network,
         "risk_classes": dict(zip(RISK_CLASSES, classes, strict=True)),
         "top_sites": [
             {"site": label} | {name: values[place] for name, values in columns.items()}
@@ -251,7 +248,7 @@ def _function_blocks(function: Function) -> list[str | Table]:
 def _network_sections(result: Screening) -> list[Section]:
     if not result.network:
         return []
-    fields = result.network.fields
+    fields = result.network
     rows = [
         ["Evidence for a spatial pattern", f"{fields.evidence:,.1f}"],
         ["Segments that touch another", f"{result.network.joined_share:.1%}"],

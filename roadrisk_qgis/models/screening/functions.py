@@ -9,10 +9,17 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..design import MAX_LEVELS, Covariate, Design
+from ..design import MAX_LEVELS, Covariate, Design, Term
 from ..errors import InputError
 from ..progress import SILENT, Progress
-from ..regression import EXACTLY_COLLINEAR, Coefficient, Dropped, coefficient_table, drop_collinear
+from ..regression import (
+    EXACTLY_COLLINEAR,
+    Coefficient,
+    Dropped,
+    coefficient_table,
+    drop_collinear,
+    quadratic_form,
+)
 from .negative_binomial import LEAST_DISPERSION, CountFit, fit_counts
 from .own_function import own_log_means
 from .sites import Rows, Unit
@@ -21,6 +28,7 @@ TRAFFIC, LENGTH, ALL_SITES = "AADT", "length", "All sites"
 FEWEST_SITES, FEWEST_CRASHES = 10, 10
 SMALLEST_GROUP = 30
 """Both in sites and in crashes."""
+_MARKS = ("known", "unknown")
 _FLAT, _RARE_CLASS_PRECISION = 0.01, 4.0
 
 
@@ -53,7 +61,9 @@ class Functions:
     functions: list[Function]
     predicted: Floats
     dispersion: Floats
-    """By row."""
+    log_variance: Floats
+    dispersion_variance: Floats
+    """All by row. The variances are how unsure the fit is of log predicted, and of k."""
     small_groups: list[str]
     """They use the function of all sites."""
 
@@ -82,13 +92,16 @@ def fit_functions(rows: Rows, settings: FunctionSettings, progress: Progress = S
     if rest.any():
         jobs.append((ALL_SITES, rows.predictable, rest))
 
-    functions, (predicted, dispersion) = [], np.full((2, len(rows)), np.nan)
+    jobs = [job for whole in jobs for job in _split_by_traffic(rows, *whole, settings)]
+
+    functions, by_row = [], np.full((4, len(rows)), np.nan)
     for done, (name, members, served) in enumerate(jobs):
         waiting = progress.part(done / len(jobs), done / len(jobs))
-        function, means = _fit_group(rows, name, members, settings, waiting)
+        function, values = _fit_group(rows, name, members, settings, waiting)
         functions.append(function)
-        predicted[served], dispersion[served] = means[served[members]], function.dispersion
-    return Functions(functions, predicted, dispersion, sorted(set(groups) - set(large)))
+        by_row[:, served] = values[:, served[members]]
+    small = sorted(set(groups) - set(large))
+    return Functions(functions, by_row[0], by_row[1], by_row[2], by_row[3], small)
 
 
 def reference_groups(rows: Rows) -> dict[str, Bools]:
@@ -128,7 +141,7 @@ def completed(
         mean = 0.0 if unknown.all() else numbers[~unknown].mean()
         filled.append(Covariate(covariate.label, np.where(unknown, mean, numbers)))
         if unknown.any():
-            labels = np.array(["known", "unknown"], dtype=object)[unknown.astype(int)]
+            labels = np.array(_MARKS, dtype=object)[unknown.astype(int)]
             marks.append(Covariate(covariate.name, labels))
     return filled, marks
 
@@ -138,19 +151,37 @@ def _size(rows: Rows, members: Bools) -> tuple[int, int]:
     return len(np.unique(rows.site[members[used]])), int(rows.counts[members & used].sum())
 
 
+def _split_by_traffic(
+    rows: Rows, name: str, members: Bools, served: Bools, settings: FunctionSettings
+) -> list[tuple[str, Bools, Bools]]:
+    """Sites with no traffic count differ more, so if there are enough they get their own k."""
+    counted = rows.counted_traffic > 0
+    halves = {f"{name}, with a traffic count": counted, f"{name}, without one": ~counted}
+    if settings.own or any(min(_size(rows, members & h)) < SMALLEST_GROUP for h in halves.values()):
+        return [(name, members, served)]
+    return [(label, members & half, served & half) for label, half in halves.items()]
+
+
 def _fit_group(
     rows: Rows, name: str, members: Bools, settings: FunctionSettings, progress: Progress
 ) -> tuple[Function, Floats]:
-    """The function, and its prediction for each member."""
+    """The function, and the four arrays of `Functions` for its members."""
     used, everything = rows.usable[0][members], explanatory(rows, settings.unit)
     counts, site = rows.counts[members][used], rows.site[members[rows.usable[0]]]
     terms, marks = completed(everything, members)
     offset, calibration = np.full(len(used), np.log(rows.years)), None
     given: list[Coefficient] = []
     if settings.own:
+        if empty := [mark.name for mark in marks if "known" not in mark.values]:
+            raise InputError(
+                f"Your own function needs {empty[0]}, and '{name}' has no value of it."
+            )
         own, given = own_log_means(settings.own, everything, terms)
         offset, terms = offset + own, []
-        calibration = settings.calibration or float(counts.sum() / np.exp(offset[used]).sum())
+        complete = used & np.all([mark.values == "known" for mark in marks], axis=0)
+        complete = complete if rows.counts[members][complete].any() else used
+        observed = rows.counts[members][complete].sum()
+        calibration = settings.calibration or float(observed / np.exp(offset[complete]).sum())
         level = np.log(calibration)
     else:
         if settings.proportional and rows.length is not None:
@@ -160,7 +191,9 @@ def _fit_group(
         level = np.log(counts.sum() / np.exp(offset[used]).sum())
     offset += level
 
-    design = Design.learn([*terms, *marks], used, len(used))
+    design = Design.learn(terms, used, len(used))
+    gaps = (Term(mark, levels=_MARKS) for mark in marks if len(set(mark.values[used])) > 1)
+    design = Design((*design.terms, *gaps), len(used))
     kept, dropped = drop_collinear(design, design.matrix()[used], EXACTLY_COLLINEAR)
     design = Design(tuple(kept), len(used))
     # A class that only uncounted rows have is taken as the commonest one.
@@ -178,18 +211,19 @@ def _fit_group(
     fit = fit_counts(counts, matrix[used, free], offset[used], precision[free], fixed_k, progress)
 
     estimates, covariance = np.zeros(len(precision)), np.eye(len(precision))
-    estimates[free], covariance[free, free] = (
-        fit.coefficients,
-        _covariance(fit, matrix[used, free], site),
-    )
-    means = np.exp(offset + matrix @ estimates)
+    estimates[free] = fit.coefficients
+    covariance[free, free] = _covariance(fit, matrix[used, free], site)
+    means, k = np.exp(offset + matrix @ estimates), fit.dispersion
+    log_variance = quadratic_form(matrix[:, free], covariance[free, free])
+    k_variance = 0.0 if fixed_k else 2 / np.square(means / (1 + k * means))[used].sum()
     estimates[0] += level
     table = coefficient_table(design, estimates, covariance, 10**9)[free]
     coefficients = given + table if settings.own else table + given
+    if not (rows.counted_traffic[members] > 0).any():
+        dropped = [term for term in dropped if term.covariate != f"ln({TRAFFIC})"]
     size = _size(rows, members)
-    return Function(
-        name, *size, coefficients, dropped, fit.dispersion, fit.log_likelihood, calibration
-    ), means
+    function = Function(name, *size, coefficients, dropped, k, fit.log_likelihood, calibration)
+    return function, np.array(np.broadcast_arrays(means, k, log_variance, k_variance))
 
 
 def _covariance(fit: CountFit, matrix: Floats, site: Ints) -> Floats:

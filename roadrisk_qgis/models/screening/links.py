@@ -40,6 +40,12 @@ class Links:
         middle = graph.lines.points_at((graph.start + graph.stop)[edge] / 2)
         return cls(site_count, site, nodes, routes.route, main, middle)
 
+    @property
+    def joined_share(self) -> float:
+        """Of the sites, those that touch another."""
+        touching = (np.bincount(self.nodes.ravel())[self.nodes] > 1).any(axis=0)
+        return len(np.unique(self.site[touching])) / self.site_count
+
     def meshes(self) -> tuple[Mesh, Mesh]:
         """The network with a vertex at each node, and the routes with one on each link."""
         onward, unused = np.flatnonzero(np.diff(self.route) == 0), np.empty(0, dtype=np.int64)

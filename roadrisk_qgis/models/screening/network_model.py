@@ -11,16 +11,20 @@ traffic and length, and the site's junctions.
 from dataclasses import dataclass
 
 import numpy as np
+import shapely
 from scipy import sparse
 
-from ..arrays import Floats
+from ..arrays import Floats, Geometries
+from ..design import Covariate, Design
 from ..latent.model import LatentModel, Posterior, Prior
 from ..latent.network_field import NetworkField
 from ..latent.search import maximise
 from ..progress import SILENT, Progress
 from .estimates import Estimate, empirical_bayes
+from .functions import Functions, completed, explanatory
 from .links import Links
 from .negative_binomial import NegativeBinomial, fit_counts
+from .sites import Rows
 
 NETWORK_RANGE = 100.0
 """In links. Data hardly tell a long range from a large variance, so only the variance is fitted."""
@@ -42,11 +46,29 @@ class Sites:
     matrix: Floats
     """The function's design matrix."""
 
+    @classmethod
+    def of(cls, rows: Rows, functions: Functions, lines: Geometries) -> "Sites":
+        groups = [] if rows.groups is None else [Covariate("group", rows.groups)]
+        terms, marks = completed([*explanatory(rows), *groups], rows.usable[0])
+        size, repeats = len(rows.site), np.bincount(rows.site)
+        matrix = Design.learn([*terms, *marks], np.arange(size), size).matrix()
+        log_traffic = np.zeros(size) if rows.traffic is None else terms[0].numbers()
+        return cls(
+            rows.total(rows.counts),
+            rows.total(functions.predicted),
+            rows.mean(functions.dispersion),
+            np.bincount(rows.site, log_traffic) / repeats,
+            np.log(shapely.length(lines) if rows.length is None else rows.mean(rows.length)),
+            np.column_stack([np.bincount(rows.site, column) / repeats for column in matrix.T]),
+        )
+
 
 @dataclass(frozen=True)
 class Fields:
     evidence: float
     """The gain in log marginal likelihood over the same model without them."""
+    joined_share: float
+    """Of the sites, those that touch another."""
     dispersion_share: float
     """How much of the function's k is left to each site alone."""
     network_variance: float
@@ -98,7 +120,9 @@ def fit_network(sites: Sites, links: Links, progress: Progress = SILENT) -> tupl
     without = fit_counts(
         sites.counts, fixed, offset, precision, None, progress.part(0.8, 0.8), dispersion
     )
-    fields = Fields(posterior.log_marginal - without.log_marginal, *np.exp(best).tolist())
+    fields = Fields(
+        posterior.log_marginal - without.log_marginal, links.joined_share, *np.exp(best).tolist()
+    )
     return fields, _estimate(posterior, likelihood(best), progress.part(0.85, 1))
 
 

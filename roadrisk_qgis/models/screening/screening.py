@@ -7,15 +7,12 @@ import numpy as np
 import shapely
 
 from ..arrays import Floats, Geometries, Ints, best_of_each, scatter
-from ..design import Covariate, Design
-from ..progress import SILENT, Progress
+from ..progress import SILENT, Progress, in_background
 from ..roads.graph import build_graph
-from .estimates import Estimate, empirical_bayes
+from .estimates import widened
 from .functions import (
     Functions,
     FunctionSettings,
-    completed,
-    explanatory,
     fit_functions,
     reference_groups,
 )
@@ -42,24 +39,13 @@ class ScreeningSettings:
 
 
 @dataclass(frozen=True)
-class Network:
-    fields: "Fields"
-    joined_share: float
-    """Of the sites, those that touch another."""
-
-    @property
-    def found(self) -> bool:
-        return self.fields.evidence > LEAST_EVIDENCE
-
-
-@dataclass(frozen=True)
 class Screening:
     """Arrays have a value for each site. `by_row` and `shared_out` turn them into rows."""
 
     rows: Rows
     settings: ScreeningSettings
     functions: Functions
-    network: Network | None
+    network: "Fields | None"
     counts: Floats
     predicted: Floats
     empirical_bayes: Floats
@@ -75,7 +61,7 @@ class Screening:
 
     @property
     def uses_network(self) -> bool:
-        return self.network is not None and self.network.found
+        return self.network is not None and self.network.evidence > LEAST_EVIDENCE
 
     @property
     def per(self) -> str:
@@ -112,15 +98,20 @@ class Screening:
 def screen(rows: Rows, settings: ScreeningSettings, progress: Progress = SILENT) -> Screening:
     functions = fit_functions(rows, settings.function, progress.part(0, 0.1))
     counts, predicted = rows.total(rows.counts), rows.total(functions.predicted)
-    dispersion = rows.mean(functions.dispersion)
-    estimate = plain = empirical_bayes(counts, predicted, dispersion)
+    spreads = functions.dispersion, functions.log_variance, functions.dispersion_variance
+    estimate = plain = widened(counts, predicted, *map(rows.mean, spreads))
 
     network, lines = None, _site_lines(rows)
     if settings.network and (shapely.length(lines) > 1e-3).sum() >= FEWEST_NETWORK_SITES:
-        network, estimate = _with_network(
-            rows, functions, lines, settings.tolerance, progress.part(0.1, 0.9)
-        )
-        estimate = estimate if network.found else plain
+        # Imported here because plain empirical Bayes needs neither numba nor qdldl.
+        from .links import Links
+        from .network_model import Sites, fit_network
+
+        graph = build_graph(lines, settings.tolerance, None, progress.part(0.1, 0.2))
+        links = in_background(lambda: Links.of(graph, len(lines)), progress.part(0.2, 0.2))
+        sites = Sites.of(rows, functions, lines)
+        network, estimate = fit_network(sites, links, progress.part(0.25, 0.9))
+        estimate = estimate if network.evidence > LEAST_EVIDENCE else plain
 
     km = np.ones(len(rows)) if rows.length is None else rows.length.clip(settings.min_length) / 1000
     extent = rows.total(km * rows.years)
@@ -158,41 +149,6 @@ def first_rows(rows: Rows) -> Ints:
 
 def _site_lines(rows: Rows) -> Geometries:
     return np.empty(0, dtype=object) if rows.lines is None else rows.lines[first_rows(rows)]
-
-
-def _with_network(
-    rows: Rows, functions: Functions, lines: Geometries, tolerance: float, progress: Progress
-) -> tuple[Network, Estimate]:
-    # Imported here because plain empirical Bayes needs neither numba nor qdldl.
-    from .links import Links
-    from .network_model import Sites, fit_network
-
-    graph = build_graph(lines, tolerance, None, progress.part(0, 0.1))
-    progress(0.1)
-    links = Links.of(graph, len(lines))
-    progress(0.15)
-    groups = [] if rows.groups is None else [Covariate("group", rows.groups)]
-    used = rows.usable[0]
-    terms, marks = completed([*explanatory(rows), *groups], used)
-    matrix = Design.learn([*terms, *marks], np.arange(used.sum()), int(used.sum())).matrix()
-    by_site = (
-        np.column_stack([np.bincount(rows.site, c) for c in matrix.T])
-        / np.bincount(rows.site)[:, None]
-    )
-    traffic = np.zeros(len(rows))
-    if rows.traffic is not None:
-        traffic[used] = terms[0].numbers()
-    sites = Sites(
-        rows.total(rows.counts),
-        rows.total(functions.predicted),
-        rows.mean(functions.dispersion),
-        rows.mean(traffic),
-        np.log(shapely.length(lines) if rows.length is None else rows.mean(rows.length)),
-        by_site,
-    )
-    fields, estimate = fit_network(sites, links, progress.part(0.2, 1))
-    touching = (graph.degree[links.nodes] > 1).any(axis=0)
-    return Network(fields, len(np.unique(links.site[touching])) / len(lines)), estimate
 
 
 def _rates(rows: Rows) -> tuple[Floats, Floats]:
