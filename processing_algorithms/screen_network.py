@@ -51,7 +51,11 @@ class ScreenNetwork(Tool):
             optional=True,
         )
         yield p.number(
-            "YEARS", "Years", "How many years each feature's count covers.", default=1, least=0.01
+            "YEARS",
+            "Years",
+            "How many years each feature's count covers. Crash rates need it. With a site field, "
+            "it is 1 by default.",
+            least=0.01,
         )
         yield p.field(
             "LENGTH",
@@ -221,7 +225,7 @@ def _read(job: "Job") -> tuple["Table", "Rows"]:
     columns = table.columns
     rows = Rows(
         counts=crash_counts(columns[count]),
-        years=job.number("YEARS"),
+        stated_years=job.optional_number("YEARS") or (1.0 if site else None),
         traffic=columns[aadt].amounts() if aadt else None,
         length=stated_lengths(columns[length], _unit(job), lines) if length else metres,
         covariates=tuple(read_covariates(job, table)),

@@ -52,7 +52,7 @@ def screening_report(
         "features": {"total": len(rows), "used": used, "left_out": left_out},
         "sites": len(result.rank),
         "sites_without_traffic": _without_traffic(result),
-        "years": rows.years,
+        "years": rows.stated_years,
         "length_unit": result.settings.function.unit.in_formulas,
         "dispersion": result.dispersion,
         "functions": result.functions.functions,
@@ -79,20 +79,19 @@ def _label(result: Screening, row: int, ids: Ints, names: Labels | None) -> str:
 
 
 def _without_traffic(result: Screening) -> int:
-    return int(np.isnan(result.rate).sum())
+    return int(np.isnan(result.rows.mean(result.rows.counted_traffic)).sum())
 
 
 def _finding(result: Screening, holdout: Holdout | None, curves: dict[str, Cure]) -> list[str]:
     rows, worst, sites = result.rows, result.risk_class == len(RISK_CLASSES), len(result.rank)
-    years = f"{rows.years:g} year{'' if rows.years == 1 else 's'}"
+    when = "a year" if rows.stated_years else "in the period"
     if worst.any():
         yearly = (result.excess / rows.total(np.full(len(rows), rows.years)))[worst].sum()
         lines = [
             f"Look first at {worst.sum():,} of {sites:,} sites: together they have about "
-            f"{number(yearly, 2)} more crashes a year than similar sites.",
+            f"{number(float(f'{yearly:.2g}'), 2)} more crashes {when} than similar sites.",
             f"They are in the top {TOP_SHARE:.0%} by excess crashes per {result.per}, and each "
-            f"very likely (over {VERY_LIKELY:.0%}) has an excess. Each feature's count was taken "
-            f"to cover {years}.",
+            f"very likely (over {VERY_LIKELY:.0%}) has an excess.",
         ]
     else:
         lines = [
@@ -119,6 +118,8 @@ def _finding(result: Screening, holdout: Holdout | None, curves: dict[str, Cure]
             "The function misses in parts of the range of traffic (see its CURE plot), which "
             "shifts the excess of those sites. A reference group or more covariates may help."
         )
+    if rows.traffic is not None and not rows.stated_years:
+        lines.append("YEARS is not set, so there are no crash rates. The ranks do not need it.")
     if rows.length is None:
         lines.append("The sites have no length, and were screened as spots such as junctions.")
     if rows.usable[1]:
@@ -183,7 +184,7 @@ def _class_blocks(result: Screening) -> list[str | Table]:
         text += (
             f" Segments under {distance(result.settings.min_length)} are ranked as if that long."
         )
-    if _without_traffic(result) < len(classes):
+    if np.isfinite(result.rate).any():
         text += f" {(result.rate > result.critical_rate).sum():,} sites exceed their critical rate."
     return [Table(["Class", "Sites", "Crashes", "Excess crashes"], rows), text]
 
@@ -208,7 +209,8 @@ def _holdout_section(result: Screening, holdout: Holdout) -> Section:
 
 def _function_section(result: Screening, curves: dict[str, Cure]) -> Section:
     unit = result.settings.function.unit.in_formulas.name.lower()
-    text = "The logarithm of a site's crashes a year is the sum of these terms"
+    when = "a year" if result.rows.stated_years else "in the period"
+    text = f"The logarithm of a site's crashes {when} is the sum of these terms"
     text += "." if result.rows.length is None else f", with length in {unit}."
     blocks: list[str | Table | Figure] = [f"{text} A count's variance is mean + k × mean²."]
     for function in result.functions.functions:

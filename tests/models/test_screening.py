@@ -29,7 +29,7 @@ def test_each_group_has_the_function_of_statsmodels():
     rows = simulate_danger(1, own=0.5).rows
     groups = np.where(np.arange(len(rows)) % 2, "odd", "even").astype(object)
     groups[:12] = "few"
-    result = screen(replace(rows, groups=groups, years=3), PLAIN).functions
+    result = screen(replace(rows, groups=groups, stated_years=3), PLAIN).functions
     assert [f.group for f in result.functions] == ["even", "odd", "All sites"]
     assert result.small_groups == ["few"]
     for function in result.functions:
@@ -108,7 +108,7 @@ def test_years_as_rows_give_the_answer_of_their_totals():
     ids = np.tile(np.arange(len(rows)).astype(str).astype(object), 2)
     counts = np.concatenate([first, rows.counts - first])
     yearly = screen(Rows(counts, 1, twice[0], twice[1], site_ids=ids, lines=twice[2]), NETWORK)
-    whole = screen(replace(rows, years=2), NETWORK)
+    whole = screen(replace(rows, stated_years=2), NETWORK)
     assert yearly.uses_network and stats.spearmanr(yearly.score, whole.score)[0] > 0.99
     np.testing.assert_allclose(yearly.rate, whole.rate)
     np.testing.assert_allclose(yearly.expected, whole.expected, rtol=0.05)

@@ -77,7 +77,7 @@ def test_a_worked_example_with_a_published_kind_of_function(tmp_path):
 
 def test_own_coefficients_are_calibrated_to_the_total(washington, tmp_path):
     own = "intercept=-8, aadt=1, length=1, speed50=-0.4, shouldwidth04=0.4"
-    sites, summary = screened(tmp_path, **washington, COEFFICIENTS=own)
+    sites, summary = screened(tmp_path, **washington, COEFFICIENTS=own, YEARS=1)
     given = pandas.read_csv(washington["INPUT"])
     raw = np.exp(-8 - 0.4 * given.speed50 + 0.4 * given.ShouldWidth04) * given.AADT * given.Length
     factor = given.Total_crashes.sum() / raw.sum()
@@ -132,6 +132,14 @@ def test_junctions_from_segments_to_ranks(town, tmp_path):
     np.testing.assert_allclose(sites.rate, sites.crashes / (sites.entering * 365 * 5 / 1e6))
 
 
+def test_without_years_there_are_the_same_ranks_and_no_rates(town, tmp_path):
+    given = {"INPUT": town["counts"], "COUNT": "crashes", "AADT": "aadt"}
+    (unknown, summary), (known, _) = (screened(tmp_path, **given, YEARS=y) for y in (None, 5))
+    np.testing.assert_allclose(unknown[ESTIMATES], known[ESTIMATES], atol=1e-4)
+    assert unknown.rate.isna().all() and known.rate.notna().all()
+    assert "in the period" in summary["finding"][0]
+
+
 def test_the_crs_does_not_matter_and_gaps_stay_null(town, tmp_path):
     roads, results = read(town["counts"]), []
     counts = [None, *roads.crashes[1:].tolist()]
@@ -173,6 +181,7 @@ def test_the_map_has_five_named_classes(town, tmp_path):
         ({"COVARIATES": ["id"]}, "fewer covariates"),
         ({"HOLDOUT": "n"}, "same as COUNT"),
         ({"HOLDOUT": "none"}, "HOLDOUT has no crashes"),
+        ({"COEFFICIENTS": "intercept=1", "YEARS": None}, "set YEARS"),
         ({"CALIBRATION": 2}, "your own COEFFICIENTS"),
         ({"COEFFICIENTS": "-8 1"}, "Write them like"),
         ({"COEFFICIENTS": "intercept=1; lanes=2"}, "exactly these terms: intercept"),
@@ -185,7 +194,9 @@ def test_bad_input_is_refused(parameters, message):
     n = np.arange(40) % 5
     columns = {"mean": n / 3, "minus": -n, "none": 0 * n, "miles": 0.3 + n / 10}
     layer = table(n=n, kind=["a", "b"] * 20, id=[f"s{i}" for i in range(40)], **columns)
-    assert message in refusal("screennetwork", INPUT=layer, **{"COUNT": "n"} | parameters)
+    assert message in refusal(
+        "screennetwork", INPUT=layer, **{"COUNT": "n", "YEARS": 2} | parameters
+    )
 
 
 def test_a_length_unit_that_the_lines_contradict_is_refused(data):

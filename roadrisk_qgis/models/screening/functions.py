@@ -75,6 +75,8 @@ def fit_functions(rows: Rows, settings: FunctionSettings, progress: Progress = S
         raise InputError("No feature has both a crash count and a length above zero.")
     if settings.calibration is not None and not (settings.own and settings.calibration > 0):
         raise InputError("CALIBRATION must be above zero, and goes with your own COEFFICIENTS.")
+    if settings.own and not rows.stated_years:
+        raise InputError("Your own function gives crashes a year, so set YEARS too.")
     sites, crashes = _size(rows, used)
     nothing_to_fit = settings.calibration and settings.dispersion is not None
     if not nothing_to_fit and (sites < FEWEST_SITES or crashes < FEWEST_CRASHES):

@@ -66,7 +66,8 @@ class Screening:
     @property
     def per(self) -> str:
         """The unit of `extent`."""
-        return "year" if self.rows.length is None else "km and year"
+        units = ["km"] * (self.rows.length is not None) + ["year"] * bool(self.rows.stated_years)
+        return " and ".join(units) or "site"
 
     @property
     def excess(self) -> Floats:
@@ -157,7 +158,7 @@ def _rates(rows: Rows) -> tuple[Floats, Floats]:
     R is the rate of the site's reference group.
     """
     km = 1.0 if rows.length is None else rows.length / 1000
-    exposure = rows.counted_traffic * km * 365 * rows.years / 1e6
+    exposure = rows.counted_traffic * km * 365 * (rows.stated_years or np.nan) / 1e6
     known, usual = rows.usable[0] & (exposure > 0), np.full(len(rows), np.nan)
     for members in list(reference_groups(rows).values()) or [known]:
         if (members := members & known).any():

@@ -31,10 +31,11 @@ class Unit(Enum):
 
 @dataclass(frozen=True)
 class Rows:
-    """NaN and None are unknown. Each row covers `years`."""
+    """NaN and None are unknown."""
 
     counts: Floats
-    years: float = 1.0
+    stated_years: float | None = None
+    """What each row's count covers."""
     traffic: Floats | None = None
     """Vehicles a day. Zero is taken as not counted."""
     length: Floats | None = None
@@ -46,6 +47,11 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.counts)
+
+    @property
+    def years(self) -> float:
+        """If they are unknown, the period of the counts is the unit of time."""
+        return self.stated_years or 1.0
 
     @cached_property
     def predictable(self) -> Bools:
