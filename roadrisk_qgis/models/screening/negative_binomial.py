@@ -8,6 +8,7 @@ from scipy import special
 from ..arrays import Floats
 from ..errors import InputError
 from ..progress import SILENT, Progress
+from ..rates.likelihood import Counts
 
 LEAST_DISPERSION, MOST_DISPERSION = 1e-4, 1e3
 _MAX_STEPS = 200
@@ -17,22 +18,12 @@ class NegativeBinomial:
     """The likelihood of counts, as a function of log mu less the offset."""
 
     def __init__(self, counts: Floats, offset: Floats, dispersion: float | Floats) -> None:
-        self.counts, self.offset, self.dispersion = counts, offset, dispersion
-        self._size = 1 / dispersion
-        choices = special.gammaln(counts + self._size) - special.gammaln(counts + 1)
-        self._constant = choices - special.gammaln(self._size) + counts * np.log(dispersion)
+        self.counts, self.offset = Counts(counts, 1 / dispersion), offset
+        self.dispersion = dispersion
 
     def __call__(self, predictor: Floats) -> tuple[float, Floats, Floats]:
         """The log likelihood, its slope by row, and minus its second derivative."""
-        mean = np.exp(self.offset + predictor)
-        weight = 1 / (1 + self.dispersion * mean)
-        curvature = mean * (1 + self.dispersion * self.counts) * weight**2
-        return float(self.by_row(predictor).sum()), (self.counts - mean) * weight, curvature
-
-    def by_row(self, predictor: Floats) -> Floats:
-        log_mean = self.offset + predictor
-        spread = (self.counts + self._size) * np.log1p(self.dispersion * np.exp(log_mean))
-        return np.asarray(self._constant + self.counts * log_mean - spread)
+        return self.counts.newton_terms(self.offset + predictor)
 
 
 @dataclass(frozen=True)
@@ -73,7 +64,7 @@ def fit_counts(
         step /= max(1, np.abs(matrix @ step).max() / 3)
         for _ in range(30):
             trial = coefficients + step
-            reached = likelihood.by_row(matrix @ trial).sum() - prior_precision @ trial**2 / 2
+            reached = likelihood(matrix @ trial)[0] - prior_precision @ trial**2 / 2
             if reached >= density - 1e-9 * abs(density):
                 break
             step /= 2

@@ -150,12 +150,8 @@ def _estimate(posterior: Posterior, likelihood: NegativeBinomial, progress: Prog
     others_precision = np.maximum(1 / variance - curvature, 1e-6)
     others_mean = mode + (shift / variance - slope - pull) / others_precision
 
-    nodes, weights = np.polynomial.hermite_e.hermegauss(15)
-    values = mode + shift + nodes[:, None] * np.sqrt(variance)
-    log_weights = likelihood.by_row(values) - others_precision * (values - others_mean) ** 2 / 2
-    log_weights += (np.log(weights) + nodes**2 / 2)[:, None]
-    weights = np.exp(log_weights - log_weights.max(axis=0))
-    given = empirical_bayes(likelihood.counts, np.exp(likelihood.offset + values), k)
-    mean = np.average(given.mean, 0, weights)
-    scatter = np.average(given.mean**2 / given.shape + (given.mean - mean) ** 2, 0, weights)
+    tilted = likelihood.counts.tilt(likelihood.offset + others_mean, 1 / others_precision)
+    given = empirical_bayes(likelihood.counts.values, np.exp(tilted.nodes), k)
+    mean = tilted.average(given.mean)
+    scatter = tilted.average(given.mean**2 / given.shape + (given.mean - mean) ** 2)
     return Estimate(mean, mean**2 / scatter)
