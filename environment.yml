@@ -17,7 +17,6 @@ dependencies:
   - xgboost * cpu*
   - shap
   - scikit-learn
-  - imbalanced-learn
   - matplotlib-base
   - jinja2
   - threadpoolctl

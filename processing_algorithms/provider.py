@@ -1,25 +1,41 @@
 """The RoadRisk entry in the Processing toolbox."""
 
-import pkgutil
-from importlib import import_module
-from pathlib import Path
-
 from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..roadrisk_qgis.about import RESOURCES, version
+from .aggregate_crashes import AggregateCrashes
 from .base import Tool
+from .bayesian_rates import BayesianRates
+from .count_crashes import CountCrashes
+from .example_data import ExampleData
+from .high_injury_network import HighInjuryNetwork
+from .krige_weather import KrigeWeather
+from .network_kriging import NetworkKriging
+from .regression_kriging import RegressionKriging
+from .screen_network import ScreenNetwork
+from .segment_roads import SegmentRoads
+from .severity_shap import SeverityShap
+from .severity_shares import SeverityShares
+from .smeed import Smeed
+from .stationarity import Stationarity
 
-
-def _tools() -> tuple[type[Tool], ...]:
-    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
-        source = Path(__file__).with_name(f"{module.name}.py").read_text("utf-8")
-        if "\n    tool_id = " in source:
-            import_module(f".{module.name}", __package__)
-    return tuple(Tool.__subclasses__())
-
-
-TOOLS = _tools()
+TOOLS: tuple[type[Tool], ...] = (
+    ExampleData,
+    SegmentRoads,
+    CountCrashes,
+    KrigeWeather,
+    AggregateCrashes,
+    RegressionKriging,
+    NetworkKriging,
+    Stationarity,
+    ScreenNetwork,
+    HighInjuryNetwork,
+    BayesianRates,
+    SeverityShares,
+    Smeed,
+    SeverityShap,
+)
 
 
 class RoadRiskProvider(QgsProcessingProvider):

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -26,7 +27,8 @@ def plugin(qgis_app, qgis_processing):
     shutil.copy(Path(__file__).parents[1] / "scripts" / "profile.ini", profile / "QGIS3.ini")
     plugin = roadrisk.classFactory(None)
     plugin.initProcessing()
-    return plugin
+    yield plugin
+    gc.collect()  # A layer that is freed after QGIS has exited crashes the process.
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,7 @@ from qgis.core import (
 )
 from qgis.gui import QgsMapCanvas
 
-from ..layers.reading import _plain_values as plain_values
+from ..layers.reading import plain_values
 from ..layers.severity_styles import effect_map, local_map, measure_map, notes_of, verdict_map
 from ..layers.styles import Symbology
 from ..models.parsing import Column

@@ -122,7 +122,7 @@ def read_table(
             f"{title} is empty: it has no features, or none is selected or in its filter."
         )
 
-    stored = {index: _plain_values(values) for index, values in stored.items()}
+    stored = {index: plain_values(values) for index, values in stored.items()}
     for name, expression in compiled.items():
         if expression.is_comparison:
             results[name] = expression.on_columns(ids, [stored[i] for i in expression.indexes])
@@ -131,7 +131,7 @@ def read_table(
         return f"feature {ids[row]}"
 
     def column(label: str, values: list[Any]) -> Column:
-        return Column(f"{label} of {title}", _plain_values(values), name_row, list(stored.values()))
+        return Column(f"{label} of {title}", plain_values(values), name_row, list(stored.values()))
 
     keys = [] if key is None else stored[key]
     return Table(
@@ -202,7 +202,7 @@ def _iterate(
         features.close()
 
 
-def _plain_values(values: list[Any]) -> list[Any]:
+def plain_values(values: list[Any]) -> list[Any]:
     return values if set(map(type, values)) <= _PLAIN_TYPES else list(map(_plain, values))
 
 

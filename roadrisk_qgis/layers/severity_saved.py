@@ -16,7 +16,7 @@ from ..models.progress import Progress
 from ..models.severity.classes import Classes
 from ..models.severity.factors import Factor, Values, level_codes
 from ..models.severity.model_file import DAMAGE, classes_from_plain, factor_from_plain
-from .reading import _plain_values as plain_values
+from .reading import plain_values
 from .severity_styles import NOTES_VERSION, notes_of
 
 _BATCH = 2048
