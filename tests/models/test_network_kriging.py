@@ -79,18 +79,20 @@ def small():
     def covariances(variogram):
         precision = NetworkField(mesh).precision(variogram.partial_sill, variogram.range)
         signal = np.linalg.inv(precision.toarray())[np.ix_(mesh.vertex, mesh.vertex)]
-        return signal, variogram.nugget + variogram.sampling / sizes
+        own = 1 / precision.diagonal()[mesh.vertex]
+        return signal, variogram.nugget + variogram.sampling / sizes, own
 
     return found, covariances, np.column_stack([np.ones(len(slope)), slope]), values
 
 
 def test_the_field_equals_dense_universal_kriging_and_its_leave_one_out(small):
     found, covariances, matrix, values = small
-    (signal, noise), seen = covariances(found.variogram), np.flatnonzero(~np.isnan(values))
+    (signal, noise, own), seen = covariances(found.variogram), np.flatnonzero(~np.isnan(values))
     value, variance = universal_kriging(signal, noise, matrix, values, seen)
     assert found.prediction.value == pytest.approx(value, abs=1e-8)
     ours = found.prediction.standard_error**2 - found.details.allowance
-    assert ours == pytest.approx(variance, abs=1e-8)
+    if_noise = ~np.isnan(values) * own / 2 * (2 * variance / noise - 1).clip(0)
+    assert ours == pytest.approx(variance + if_noise, abs=1e-8)
     left_out = found.leave_one_out_by_row
     for row in seen:
         value, variance = universal_kriging(signal, noise, matrix, values, seen[seen != row])
@@ -105,7 +107,7 @@ def test_the_field_maximises_the_dense_restricted_likelihood(small):
     x, y = matrix[seen], values[seen]
 
     def log_likelihood(variogram):
-        signal, noise = covariances(
+        signal, noise, _ = covariances(
             replace(variogram, partial_sill=variogram.partial_sill or 1e-12)
         )
         inverse = np.linalg.inv((signal + np.diag(noise))[np.ix_(seen, seen)])
@@ -148,6 +150,17 @@ def test_where_rivers_divide_it_beats_straight_lines_and_its_intervals_hold(trut
         coverages.append(covered(found.prediction, truth))
     assert max(ratios) < 0.9
     assert min(coverages) > 0.92 and max(coverages) < 0.98
+
+
+@pytest.mark.parametrize(("bank_blocks", "noise"), [(4, 0.3), (50, 0.15)])
+def test_intervals_hold_where_the_truth_is_smoother_than_the_field(bank_blocks, noise):
+    coverages = []
+    for rng in map(np.random.default_rng, range(3)):
+        streets = simulate_valleys(rng, 1500, bank_blocks, 10).geometries
+        truth = 0.6 * random_field(rng, 20_000, 3000)(midpoints(streets) + 100)
+        found = fit(streets, observed(rng, truth, noise), model=Model.EXPONENTIAL)
+        coverages.append(covered(found.prediction, truth))
+    assert 0.92 < np.mean(coverages) < 0.99
 
 
 def test_noise_is_not_taken_for_a_pattern():

@@ -106,13 +106,14 @@ def krige_field(
     residuals, weights = np.zeros((2, len(matrix)))
     residuals[seen], weights[seen] = ordinary.residuals, 1 / shape.noise(sample.inverse_sizes)
 
-    def solve() -> Posterior:
+    def solve() -> tuple[Posterior, Floats]:
         field = NetworkField(mesh)
         model = LatentModel(mesh.design, field.structure, np.nan_to_num(matrix), _RIDGE)
         prior = Prior(field.precision(shape.partial_sill, shape.range), 0.0)
-        return model.fit_normal(prior, residuals, weights)
+        own = 1 / prior.precision.diagonal()[mesh.vertex]
+        return model.fit_normal(prior, residuals, weights), own
 
-    posterior = in_background(solve, waiting)
+    posterior, own = in_background(solve, waiting)
     variance = posterior.covariance.predictor_variances(progress.part(0.3, 1))
     misfit = residuals - posterior.predictor
     scale = float((weights * residuals) @ misfit) / ordinary.degrees_of_freedom
@@ -129,9 +130,20 @@ def krige_field(
         ordinary.coefficients + posterior.coefficients,
         scale * posterior.covariance.of_coefficients,
         posterior.effects[mesh.vertex],
-        scale * variance,
+        scale * (variance + _if_noise(own, weights * variance)),
         LeaveOneOut(sample.values, predicted, np.sqrt(scale / weights[seen] / remaining)),
     )
+
+
+def _if_noise(own: Floats, leverage: Floats) -> Floats:
+    """The error that a prediction gains if what looks like its road's own value is noise.
+
+    Given its neighbours, a feature's field still has the variance `own`. No data can tell that part
+    from noise, and where the truth is smoother than the field, the fit takes noise for it. Moving
+    a variance d from the field to the noise adds d (2 h - 1) to the squared error. Any d up to
+    `own` fits alike, so half is taken.
+    """
+    return own / 2 * (2 * leverage - 1).clip(0)
 
 
 def _sub_regions(sample: Sample, points: Floats) -> Ints:
