@@ -24,6 +24,7 @@ from ..roadrisk_qgis.models.errors import Cancelled, InputError
 from ..roadrisk_qgis.models.grid import Bounds
 from ..roadrisk_qgis.models.progress import Progress
 from .outputs import Outputs
+from .stopwatch import Stopwatch
 
 T = TypeVar("T")
 
@@ -40,7 +41,8 @@ class Job:
         self._context, self._feedback = context, feedback
         self._reported_at = 0.0
         self.progress = Progress(self._on_progress)
-        self.outputs = Outputs(tool, parameters, context, feedback)
+        self._stopwatch = Stopwatch("Starting")
+        self.outputs = Outputs(tool, parameters, context, feedback, self._stopwatch)
 
     def __enter__(self) -> "Job":
         return self
@@ -52,6 +54,7 @@ class Job:
         """Name the next step, which takes the progress bar from `start` to `stop`."""
         self.progress(start)
         self._feedback.setProgressText(text)
+        self._stopwatch.begin(text)
         return self.progress.part(start, stop)
 
     def note(self, text: str) -> None:
@@ -64,6 +67,7 @@ class Job:
         """Put the outputs in place. numpy's scalars would come out as "" in qgis_process's JSON."""
         written = self.outputs.commit(self.progress.part(0.99, 0.99))
         self._feedback.setProgress(100)
+        self.note(self._stopwatch.describe())
         plain = {k: v.item() if isinstance(v, np.generic) else v for k, v in values.items()}
         unknown = {k: None for k, v in plain.items() if isinstance(v, float) and math.isnan(v)}
         return plain | unknown | written

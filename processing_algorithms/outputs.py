@@ -24,6 +24,7 @@ from ..roadrisk_qgis.layers.styles import RasterStyle, Symbology, VectorStyle
 from ..roadrisk_qgis.models.errors import InputError
 from ..roadrisk_qgis.models.progress import SILENT, Progress
 from .provenance import describe_parameters, input_files
+from .stopwatch import Stopwatch
 
 if TYPE_CHECKING:
     from ..roadrisk_qgis.reports.document import Report
@@ -51,8 +52,9 @@ class Outputs:
         parameters: dict[str, Any],
         context: QgsProcessingContext,
         feedback: QgsProcessingFeedback,
+        stopwatch: Stopwatch,
     ) -> None:
-        self._tool, self._parameters = tool, parameters
+        self._tool, self._parameters, self._stopwatch = tool, parameters, stopwatch
         self._context, self._feedback = context, feedback
         self._staging = Staging(input_files(tool, parameters, context))
         self._files: dict[str, FileDestination | None] = {}
@@ -112,7 +114,8 @@ class Outputs:
         self._feedback.pushInfo(" ".join([report.headline, *report.finding]))
         used = describe_parameters(self._tool, self._parameters, self._context)
         if self.wanted("REPORT"):
-            self.stage("REPORT").write_text(to_html(report, used, progress), encoding="utf-8")
+            with self._stopwatch.aside("Report"):
+                self.stage("REPORT").write_text(to_html(report, used, progress), encoding="utf-8")
         if self.wanted("SUMMARY"):
             self.stage("SUMMARY").write_text(to_json(report, used), encoding="utf-8")
 
