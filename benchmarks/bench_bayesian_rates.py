@@ -53,12 +53,12 @@ def new_york(folder: Path) -> Iterator[Row]:
         "scaling": graph.scaling[0],
     }
     peer, name = plain_nuts("plain_bym2", data, 1000, 1000), "NUTS, 4 × (1,000 + 1,000)"
-    prior = np.zeros(1), np.full(1, 5.0)
+    prior, size = (np.zeros(1), np.full(1, 5.0)), "1,921 New York tracts"
     model = RateModel(counts * 1.0, offset, np.ones((len(counts), 1)), *prior, areas=graph)
-    yield Row("BYM2 on 1,921 New York tracts: inference", built_in(model), name, peer, 100)
+    yield Row("Rates with BYM2, inference", size, built_in(model), name, peer, 100)
     inputs = {"COUNT": "events_2001", "EXPOSURE": "exposure"}
     tool = typical(lambda: whole_tool(folder, INPUT=f"{path}|layername=tracts_2001", **inputs))
-    yield Row("The same: whole tool, three models and report", tool, name, peer, 8)
+    yield Row("`bayesianrates`, comparing three models", size, tool, name, peer, 8)
 
 
 def counties(folder: Path) -> Iterator[Row]:
@@ -69,22 +69,23 @@ def counties(folder: Path) -> Iterator[Row]:
     data = {"N": len(x), "K": 6, "X": x, "y": rows.crashes.to_numpy()}
     peer, name = plain_nuts("plain_county", data, 500, 2000), "NUTS, 4 × (500 + 2,000)"
     prior = np.append(3.0, np.zeros(6)), np.append(0.3, np.full(6, 0.2))
-    matrix = np.column_stack([np.ones(len(x)), x])
+    matrix, size = np.column_stack([np.ones(len(x)), x]), "1,520 county-years"
     model = RateModel(data["y"] * 1.0, np.zeros(len(x)), matrix, *prior, max_log_count=6.7)
-    yield Row("Published county model, 1,520 rows: inference", built_in(model), name, peer, 100)
+    yield Row("The published county model, inference", size, built_in(model), name, peer, 100)
 
     rows.to_csv(folder / "counties.csv", index=False)
     tool = typical(
         lambda: whole_tool(folder, INPUT=folder / "counties.csv", **rate_cases.COUNTY_MODELS)
     )
-    yield Row("The same: whole tool, both models and report", tool, name, peer, 8)
+    yield Row("`bayesianrates`, both county models", size, tool, name, peer, 8)
 
     compiled_program("rates")
     ours = time_call(lambda: Nuts(model, Sampling(draws=2000)))
     our_draws = ours.output.diagnostics["min_effective_draws"]
     their_draws = min(map(effective_draws, peer.output.draws()[:, :, -7:].T))
     yield Row(
-        "The same: Stan engine, time per 1,000 effective draws",
+        "The Stan engine, per 1,000 effective draws",
+        size,
         Timing(1000 * ours.seconds / our_draws),
         "plain program",
         Timing(1000 * peer.seconds / their_draws),
@@ -102,7 +103,7 @@ def many_areas(folder: Path) -> Row:
     inputs = {"COUNT": "crashes", "EXPOSURE": "people", "COVARIATES": ["x"]}
     timing = whole_tool(folder, INPUT=folder / "areas.gpkg", SUMMARY=folder / "a.json", **inputs)
     model = json.loads((folder / "a.json").read_text())["model"]
-    return Row(f"{model} on {side**2:,} areas: whole tool", timing, most_megabytes=2000)
+    return Row(f"`bayesianrates`, {model}", f"{side**2:,} areas", timing, most_megabytes=2000)
 
 
 def built_in(model: RateModel) -> Timing:

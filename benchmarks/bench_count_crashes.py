@@ -21,7 +21,8 @@ def benchmark(folder: Path) -> Iterator[Row]:
         "SUBSET": "surface = 'wintry'",
         "OUTPUT": folder / "counts.gpkg",
     }
+    size, name = "360,000 crashes", "`native:joinbynearest`"
     counts = typical(lambda: time_tool("roadrisk:countcrashes", **inputs))
-    yield Row("`countcrashes`, 360,000 crashes", counts, "native:joinbynearest", peer, 2)
+    yield Row("`countcrashes`", size, counts, name, peer, 2)
     matched = time_tool("roadrisk:countcrashes", **inputs, MATCHED=folder / "matched.gpkg")
-    yield Row("The same, also writing every matched crash", matched, "native:joinbynearest", peer)
+    yield Row("`countcrashes`, also writing each matched crash", size, matched, name, peer)

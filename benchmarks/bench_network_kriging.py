@@ -23,9 +23,10 @@ from measure import Row, Timing, public_data, time_call, time_tool, typical
 def benchmark(folder: Path) -> Iterator[Row]:
     yield from berlin(folder)
     small, large = street_grid(folder, 100_000), street_grid(folder, 1_000_000)
-    yield Row("networkkriging, 100,000 streets", small)
+    yield Row("`networkkriging`", "a grid of 100,000 streets", small)
     yield Row(
-        "networkkriging, 1,000,000 streets",
+        "`networkkriging`",
+        "a grid of 1,000,000 streets",
         large,
         "15 times that of 100,000",
         Timing(15 * small.seconds),
@@ -70,10 +71,10 @@ def berlin(folder: Path) -> Iterator[Row]:
 
     peer = "all-pairs Dijkstra and one dense solve", time_call(all_pairs)
     ours = typical(lambda: time_call(field))
-    yield Row("Berlin, network field: fit and leave-one-out", ours, *peer, least_ratio=20)
-    for method, label in zip(Method, ["network field", "shortest path"], strict=True):
-        task = f"Berlin, {label}, with the graph, covariate choice and straight-line kriging"
-        yield Row(task, typical(lambda method=method: whole(method), runs=1), *peer)
+    yield Row("Network field, fit and leave-one-out", "Berlin", ours, *peer, least_ratio=20)
+    for method, label in zip(Method, ["Network field", "Shortest path"], strict=True):
+        task = f"{label}, with the graph, covariate choice and straight-line kriging"
+        yield Row(task, "Berlin", typical(lambda method=method: whole(method), runs=1), *peer)
 
 
 def street_grid(folder: Path, count: int) -> Timing:

@@ -76,11 +76,9 @@ def benchmark(folder: Path) -> Iterator[Row]:
         raise RuntimeError("gstat and RoadRisk did not make the same map")
     pykrige = float(time_command(["python", HERE / "peer_pykrige.py", *given]).output)
 
-    task = f"{POINTS:,} points to {grid.size:,} cells"
-    yield Row(f"Kriging, {task}", kriging, "gstat", Timing(predict), 8)
-    yield Row(f"Kriging, {task}", kriging, "PyKrige", Timing(pykrige), 40)
-    yield Row(f"Leave-one-out, {POINTS:,} points", checking, "gstat krige.cv", Timing(check), 100)
+    size = f"{POINTS:,} points to {grid.size:,} cells"
+    yield Row("Kriging", size, kriging, "gstat", Timing(predict), 8)
+    yield Row("Kriging", size, kriging, "PyKrige", Timing(pykrige), 40)
+    yield Row("Leave-one-out", f"{POINTS:,} points", checking, "`krige.cv`", Timing(check), 100)
     peer = "gstat variogram and kriging"
-    yield Row(
-        f"`regressionkriging` with report, {task}", whole, peer, Timing(fit + predict), 3, 1000
-    )
+    yield Row("`regressionkriging`", size, whole, peer, Timing(fit + predict), 3, 1000)

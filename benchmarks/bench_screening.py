@@ -1,9 +1,9 @@
-"""The network model beside plain empirical Bayes on Berlin, and both tools on 200,000 segments."""
+"""The network model beside plain empirical Bayes on Berlin."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import Row, Timing, example_region, public_data, time_tool, typical
+from measure import Row, Timing, public_data, time_tool, typical
 
 
 def benchmark(folder: Path) -> Iterator[Row]:
@@ -21,11 +21,4 @@ def benchmark(folder: Path) -> Iterator[Row]:
     inputs = {"INPUT": counts, "COUNT": "crashes", "AADT": "dtvw_kfz", "COVARIATES": ["strklasse1"]}
     network = typical(lambda: run("screennetwork", **inputs, YEARS=2))
     plain = typical(lambda: run("screennetwork", **inputs, YEARS=2, METHOD=1))
-    yield Row("Screening Berlin, with the report", network, "Empirical Bayes", plain, 0.5)
-
-    region = example_region(folder, 200_000)
-    counts = count("large", region["roads"], region["crashes"])
-    large = run("screennetwork", INPUT=counts, COUNT="crashes", AADT="aadt", YEARS=5)
-    yield Row("Screening 200,000 segments", large, most_megabytes=3000)
-    large = run("highinjurynetwork", ROADS=region["roads"], CRASHES=region["crashes"])
-    yield Row("High-injury network, 200,000 segments", large, most_megabytes=3000)
+    yield Row("`screennetwork`", "Berlin", network, "with empirical Bayes", plain, 0.5)

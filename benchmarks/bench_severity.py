@@ -57,11 +57,11 @@ def berlin(folder):
         settings = SeveritySettings(recipe)
         return typical(lambda: time_call(lambda: analyse(new, factors, old, settings)), runs)
 
-    task = f"Severity: train and explain Berlin, {len(crashes):,} crashes"
-    yield Row(task, fit(Recipe.CALIBRATED, 3), PEER, peer, least_ratio=4)
-    yield Row(f"{task}, by the paper's recipe", fit(Recipe.RESAMPLED, 1), PEER, peer)
+    task, size = "Severity, training and explaining", f"Berlin's {len(crashes):,} crashes"
+    yield Row(task, size, fit(Recipe.CALIBRATED, 3), PEER, peer, least_ratio=4)
+    yield Row(f"{task}, by the paper's recipe", size, fit(Recipe.RESAMPLED, 1), PEER, peer)
     whole = time_tool(TOOL, INPUT=paths[1], TRAINING=paths[0], OUTPUT=folder / "out.gpkg", **BERLIN)
-    yield Row(f"{task}, from start to saved layer", whole, f"{PEER}, saving nothing", script)
+    yield Row("`severityshap`", size, whole, f"{PEER}, saving nothing", script)
 
 
 def explorer(folder):
@@ -78,9 +78,7 @@ def explorer(folder):
         "severity", folder / "desktop", district_at=(ORIGIN + 4500).tolist(), **layers
     )
     slowest = Timing(max(seen["seconds"]))
-    return Row(
-        "Severity explorer: slowest click, 100,000 crashes", slowest, "limit", Timing(0.5), 1
-    )
+    return Row("The explorer's slowest click", "100,000 crashes", slowest, "limit", Timing(0.5), 1)
 
 
 def national(folder):
@@ -90,8 +88,7 @@ def national(folder):
     outputs = {"OUTPUT": folder / "country-out.gpkg", "REPORT": folder / "country.html"}
     areas = saved(districts(), folder / "states.gpkg")
     timing = time_tool(TOOL, INPUT=crashes, DISTRICTS=areas, **fields, **outputs)
-    task = "Severity: cross-fit, explain and save 1.4 million crashes, 13 factors"
-    return Row(task, timing, most_megabytes=6000)
+    return Row("`severityshap`", "1.4 million crashes, 13 factors", timing, most_megabytes=6000)
 
 
 def with_thirteen_factors(count, path, fields):

@@ -13,6 +13,7 @@ from roadrisk.roadrisk_qgis.models.shares.victims import Victims
 
 from measure import Row, public_data, time_call, time_tool, typical
 
+SIZE = "Brazil's 1,944 state-months"
 CLASSES = ["ilesos", "feridos_leves", "feridos_graves", "mortos"]
 
 
@@ -32,8 +33,8 @@ def benchmark(folder: Path) -> Iterator[Row]:
     nuts = time_call(lambda: fit_shares(victims, with_stan))
     own, reference = ours.output.shares.rows, nuts.output.shares.rows
     apart = np.abs(own.mean - reference.mean) / reference.sd
-    task = f"Severity shares, 1,944 state-months (shares within {apart.max():.2f} SD of NUTS)"
-    yield Row(task, ours, "NUTS, 4 chains of 500 + 500", nuts, least_ratio=50)
+    task = f"Severity shares, inference (within {apart.max():.2f} SD of NUTS)"
+    yield Row(task, SIZE, ours, "NUTS, 4 chains of 500 + 500", nuts, least_ratio=50)
 
     whole = time_tool(
         "roadrisk:severityshares",
@@ -45,4 +46,4 @@ def benchmark(folder: Path) -> Iterator[Row]:
         OUTPUT=folder / "shares.gpkg",
         REPORT=folder / "shares.html",
     )
-    yield Row("The same through qgis_process, with three models, map and report", whole)
+    yield Row("`severityshares`, comparing three models", SIZE, whole)

@@ -1,4 +1,4 @@
-"""Weather onto roads and crashes beside PyKrige, and the regional check."""
+"""Weather onto crashes, beside PyKrige."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,12 +11,12 @@ from roadrisk.roadrisk_qgis.models.simulation.fields import random_field
 from roadrisk.roadrisk_qgis.models.weather.interpolation import Targets, Weather, predict_targets
 from roadrisk.roadrisk_qgis.models.weather.stations import Series
 
-from measure import Row, example_region, time_call, time_tool, typical
+from measure import Row, time_call, typical
 
 STATIONS, DAYS, CRASHES, SIDE = 150, 1826, 100_000, 400_000.0
 
 
-def daily_weather() -> Row:
+def benchmark(folder: Path) -> Iterator[Row]:
     rng = np.random.default_rng(0)
     stations, crashes = (rng.uniform(0, SIDE, (count, 2)) for count in (STATIONS, CRASHES))
     patterns = np.array([random_field(rng, SIDE, SIDE / 2)(stations) for _ in range(50)])
@@ -37,39 +37,11 @@ def daily_weather() -> Row:
                 "points", *crashes[days == day].T
             )
 
-    task = f"Fit and krige {DAYS:,} days of {STATIONS} stations onto {CRASHES:,} crashes"
-    return Row(task, typical(lambda: time_call(ours)), "PyKrige, day by day", time_call(peer))
-
-
-def benchmark(folder: Path) -> Iterator[Row]:
-    yield daily_weather()
-    state = example_region(folder, 20_000)
-    weather = {
-        "STATIONS": state["stations"],
-        "VALUES": ["snowfall", "air_temp"],
-        "TARGETS": state["roads"],
-        "OUTPUT": folder / "weather.gpkg",
-        "RASTER": folder / "weather.tif",
-        "REPORT": folder / "weather.html",
-    }
+    size = f"{DAYS:,} days of {STATIONS} stations to {CRASHES:,} crashes"
     yield Row(
-        "krigeweather: 2 values, 141 stations, 20,000 roads, raster and report",
-        typical(lambda: time_tool("roadrisk:krigeweather", **weather), runs=1),
-    )
-
-    counts = folder / "counts.gpkg"
-    counting = {"ROADS": state["roads"], "CRASHES": state["crashes"], "OUTPUT": counts}
-    time_tool("roadrisk:countcrashes", SUBSET="surface = 'wintry'", **counting)
-    check = {
-        "INPUT": counts,
-        "VALUE": "ratio",
-        "SAMPLE_SIZE": "crashes",
-        "LOG_COVARIATES": ["aadt"],
-        "REGIONS": state["areas"],
-        "OUTPUT": folder / "regions.gpkg",
-        "REPORT": folder / "regions.html",
-    }
-    yield Row(
-        "stationarity: 20,000 roads in 250 areas, with report",
-        time_tool("roadrisk:stationarity", **check),
+        "Daily weather, fitting and kriging",
+        size,
+        typical(lambda: time_call(ours)),
+        "PyKrige, day by day",
+        time_call(peer),
     )

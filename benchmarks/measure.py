@@ -20,11 +20,13 @@ class Timing:
     megabytes: float | None = None
     """Peak resident memory, where the work had a process of its own."""
     output: Any = None
+    log: str = ""
 
 
 @dataclass(frozen=True)
 class Row:
     task: str
+    size: str
     ours: Timing
     peer_name: str = ""
     peer: Timing | None = None
@@ -40,6 +42,16 @@ class Row:
         fast = self.least_ratio is None or (self.ratio or 0) >= self.least_ratio
         small = self.most_megabytes is None or (self.ours.megabytes or 0) < self.most_megabytes
         return fast and small
+
+
+@dataclass(frozen=True)
+class Split:
+    tool: str
+    size: str
+    interface: str
+    seconds: float
+    parts: dict[str, float]
+    """Seconds by step. The rest is start-up."""
 
 
 def time_call(work: Callable[[], Any]) -> Timing:
@@ -64,7 +76,9 @@ def time_tool(tool: str, **inputs: object) -> Timing:
     """The whole of a qgis_process run. The output is its results."""
     request = json.dumps({"inputs": inputs}, default=str)
     timing = time_command(["qgis_process", "run", tool, "-"], request)
-    return Timing(timing.seconds, timing.megabytes, json.loads(timing.output)["results"])
+    answer = json.loads(timing.output)
+    log = "\n".join(answer["log"].get("info", []))
+    return Timing(timing.seconds, timing.megabytes, answer["results"], log)
 
 
 def typical(measure: Callable[[], Timing], runs: int = 3) -> Timing:

@@ -1,0 +1,103 @@
+"""A run of every tool on a simulated region of any size, in an order in which each finds its input."""
+
+from pathlib import Path
+
+import pandas
+
+from roadrisk.roadrisk_qgis.models.simulation.fleet import simulate_fleet
+
+SIZES = {"town": 500, "state": 20_000, "ten states": 200_000}
+"""Segments. Each has 5.5 crashes on average."""
+
+Inputs = dict[str, object]
+
+
+def workloads(folder: Path, segments: int, seed: int = 23) -> dict[str, Inputs]:
+    folder.mkdir(parents=True, exist_ok=True)
+    region = folder / "region.gpkg"
+    roads, crashes, stations, areas = (
+        f"{region}|layername={name}" for name in ("roads", "crashes", "stations", "areas")
+    )
+    counts, years = folder / "countcrashes.gpkg", folder / "aggregatecrashes.gpkg"
+    share = {
+        "INPUT": counts,
+        "VALUE": "ratio",
+        "SAMPLE_SIZE": "crashes",
+        "COVARIATES": ["snowfall", "road_class"],
+        "LOG_COVARIATES": ["aadt"],
+    }
+    by_year = {"INPUT": years, "PERIOD": "period", "AREA_ID": "area_id"}
+    preparing: dict[str, Inputs] = {
+        "exampledata": {"SEGMENTS": segments, "SEED": seed, "OUTPUT": region},
+        "segmentroads": {"INPUT": roads},
+        "countcrashes": {
+            "ROADS": folder / "segmentroads.gpkg",
+            "CRASHES": crashes,
+            "SUBSET": "surface = 'wintry'",
+        },
+        "aggregatecrashes": {
+            "CRASHES": crashes,
+            "AREAS": areas,
+            "AREA_ID": "area_id",
+            "DATE": "date",
+            "PERIOD": 1,
+            "CLASS": "severity",
+        },
+    }
+    modelling: dict[str, Inputs] = {
+        "krigeweather": {
+            "STATIONS": stations,
+            "VALUES": ["snowfall", "air_temp"],
+            "TARGETS": roads,
+        },
+        "regressionkriging": share | {"OUTPUT": folder / "hotspots.tif"},
+        "networkkriging": share,
+        "stationarity": share | {"REGIONS": _quarters(folder, segments)},
+        "screennetwork": {"INPUT": counts, "COUNT": "crashes", "AADT": "aadt", "YEARS": 5},
+        "highinjurynetwork": {"ROADS": roads, "CRASHES": crashes},
+        "bayesianrates": by_year | {"COUNT": "crashes", "EXPOSURE": "daily_vkm"},
+        "severityshares": by_year | {"CLASSES": ["n_slight", "n_serious", "n_fatal"]},
+        "smeed": {
+            "INPUT": _fleets(folder, segments),
+            "DEATHS": "deaths",
+            "VEHICLES": "vehicles",
+            "POPULATION": "population",
+            "YEAR": "year",
+            "GROUP": "region",
+        },
+        "severityshap": {
+            "INPUT": crashes,
+            "SEVERITY": "severity",
+            "CATEGORICAL": ["surface", "light"],
+            "HOUR": "hour",
+            "MONTH": "month",
+            "DISTRICTS": areas,
+            "DISTRICT_OUTPUT": folder / "districts.gpkg",
+        },
+    }
+    reported = {tool: {"REPORT": folder / f"{tool}.html"} | run for tool, run in modelling.items()}
+    return {
+        tool: {"OUTPUT": folder / f"{tool}.gpkg"} | run
+        for tool, run in (preparing | reported).items()
+    }
+
+
+def _quarters(folder: Path, segments: int) -> Path:
+    """The region's four quarters, which meet at its centre whatever its size."""
+    import geopandas
+    import shapely
+
+    x, y, far = 500_000, 4_650_000, 1000 * segments**0.5 + 20_000
+    boxes = [shapely.box(x, y, x + dx, y + dy) for dx in (-far, far) for dy in (-far, far)]
+    geopandas.GeoSeries(boxes, crs="EPSG:32615").to_file(folder / "quarters.gpkg")
+    return folder / "quarters.gpkg"
+
+
+def _fleets(folder: Path, segments: int) -> Path:
+    """A yearly series for each 200 segments."""
+    tables = [
+        pandas.DataFrame(simulate_fleet(seed=region).columns).assign(region=region)
+        for region in range(segments // 200)
+    ]
+    pandas.concat(tables).to_csv(folder / "fleets.csv", index=False)
+    return folder / "fleets.csv"
