@@ -1,4 +1,4 @@
-"""A run of every tool on a simulated region of any size, in an order in which each finds its input."""
+"""A run of every tool on a simulated region of any size. Each needs those before it."""
 
 from pathlib import Path
 

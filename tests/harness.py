@@ -69,11 +69,13 @@ def run_process(tool, **parameters):
     return json.loads(done.stdout)["results"]
 
 
-def in_desktop(scenario, folder, **inputs):
-    """What desktop/scenario_NAME.py returns in the real desktop. Screenshots go to `folder`."""
+def in_desktop(scenario, folder, seconds=400, **inputs):
+    """What a file, or desktop/scenario_NAME.py, returns in the desktop. Pictures go to `folder`."""
     if not shutil.which("xvfb-run"):
         pytest.skip("The desktop tests need xvfb-run")
     scenarios, folder = Path(__file__).resolve().with_name("desktop"), Path(folder)
+    if isinstance(scenario, str):
+        scenario = scenarios / f"scenario_{scenario}.py"
     profile = folder / "profiles" / "default" / "QGIS"
     profile.mkdir(parents=True, exist_ok=True)
     shutil.copy(scenarios.parents[1] / "scripts" / "profile.ini", profile / "QGIS3.ini")
@@ -82,13 +84,15 @@ def in_desktop(scenario, folder, **inputs):
         "QT_QPA_PLATFORM": "xcb",
         "QGIS_CUSTOM_CONFIG_PATH": str(folder),
         "PYTHONPATH": f"{scenarios}:{os.environ['PYTHONPATH']}",
-        "SCENARIO": str(scenarios / f"scenario_{scenario}.py"),
+        "SCENARIO": str(scenario),
         "SCENARIO_FOLDER": str(folder),
         "SCENARIO_INPUTS": json.dumps(_plain(inputs)),
     }
     screen = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1600x1000x24"]
-    qgis = ["timeout", "400", "qgis", "--nologo", "--noversioncheck", "--code", folder / "start.py"]
-    done = subprocess.run(screen + qgis, env=environment, capture_output=True, text=True)
+    qgis = ["qgis", "--nologo", "--noversioncheck", "--code", folder / "start.py"]
+    done = subprocess.run(
+        [*screen, "timeout", str(seconds), *qgis], env=environment, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     outcome = json.loads((folder / "outcome.json").read_text())
     assert "error" not in outcome, outcome["error"]
