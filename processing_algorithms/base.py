@@ -88,29 +88,38 @@ class Tool(QgsProcessingAlgorithm):
     def processAlgorithm(
         self, parameters: Any, context: QgsProcessingContext, feedback: QgsProcessingFeedback | None
     ) -> dict[str, Any]:
-        # Only an exception from here makes qgis_process exit with an error.
+        outcome = self._attempt(parameters, context, feedback or QgsProcessingFeedback())
+        if isinstance(outcome, str):
+            # Only an exception from here makes qgis_process exit with an error. QGIS keeps it,
+            # so it must not lead back to the run's frames, with their arrays and open layers.
+            raise QgsProcessingException(outcome)
+        self._report_path = outcome.get("REPORT")
+        return outcome
+
+    def _attempt(
+        self, parameters: Any, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> dict[str, Any] | str:
+        """The results, or why there are none."""
         try:
             from .job import Job
 
-            with Job(self, parameters, context, feedback or QgsProcessingFeedback()) as job:
-                results = job.finish(self.execute(job))
+            with Job(self, parameters, context, feedback) as job:
+                return job.finish(self.execute(job))
         except InputError as error:
-            raise QgsProcessingException(str(error)) from None
+            return str(error)
         except Cancelled:
-            raise QgsProcessingException("Cancelled. Nothing was written.") from None
+            return "Cancelled. Nothing was written."
         except OSError as error:
-            raise QgsProcessingException(f"The results could not be written: {error}") from None
+            return f"The results could not be written: {error}"
         except MemoryError:
-            raise QgsProcessingException("There is not enough memory for this input.") from None
+            return "There is not enough memory for this input."
         except ModuleNotFoundError as error:
             package = (error.name or "").partition(".")[0]
-            raise QgsProcessingException(
+            return (
                 f"{self.title} needs the Python package '{package}', which this QGIS lacks. "
                 f"Install it with QGIS's own Python (on Windows, in the OSGeo4W Shell): "
                 f"python -m pip install {package}. Do not let pip upgrade numpy, which QGIS needs."
-            ) from None
-        self._report_path = results.get("REPORT")
-        return results
+            )
 
     def postProcessAlgorithm(
         self, context: QgsProcessingContext, feedback: QgsProcessingFeedback | None
