@@ -8,6 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 from qgis import utils
 from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransformContext,
+    QgsFields,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeatureSource,
@@ -105,6 +108,17 @@ class Job:
     def fields(self, name: str) -> list[str]:
         names = self._tool.parameterAsStrings(self._parameters, name, self._context)
         return list(dict.fromkeys(filter(None, names)))
+
+    def crs(self, name: str) -> QgsCoordinateReferenceSystem:
+        return self._tool.parameterAsCrs(self._parameters, name, self._context)
+
+    def transform_context(self) -> QgsCoordinateTransformContext:
+        return self._context.transformContext()
+
+    def fields_of(self, name: str) -> QgsFields:
+        """The fields of the layer `name`, without reading its features."""
+        source, _ = self._source(name)
+        return source.fields()
 
     def read(
         self,

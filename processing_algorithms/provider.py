@@ -10,6 +10,7 @@ from .bayesian_rates import BayesianRates
 from .count_crashes import CountCrashes
 from .example_data import ExampleData
 from .high_injury_network import HighInjuryNetwork
+from .import_crashes import ImportCrashes
 from .krige_weather import KrigeWeather
 from .network_kriging import NetworkKriging
 from .regression_kriging import RegressionKriging
@@ -22,6 +23,7 @@ from .stationarity import Stationarity
 
 TOOLS: tuple[type[Tool], ...] = (
     ExampleData,
+    ImportCrashes,
     SegmentRoads,
     CountCrashes,
     KrigeWeather,

@@ -10,6 +10,7 @@ from ..roadrisk_qgis.layers import severity_reading as reading
 from ..roadrisk_qgis.layers.overlap import require_overlap
 from ..roadrisk_qgis.layers.reading import Layer
 from ..roadrisk_qgis.models.errors import InputError
+from ..roadrisk_qgis.models.importing.roles import FACTOR, OUTCOME, roles
 from ..roadrisk_qgis.models.places import midpoints
 from ..roadrisk_qgis.models.progress import Progress, in_background
 from ..roadrisk_qgis.models.severity.analysis import Crashes, SeveritySettings
@@ -55,7 +56,7 @@ def settings_of(job: Job) -> SeveritySettings:
 def read_inputs(job: Job, progress: Progress) -> Inputs:
     severity, reach, factors = job.text("SEVERITY"), job.number("MAX_DISTANCE"), _chosen(job)
     model = _stored_model(job, factors) if job.given("MODEL") else None
-    factors = list(model.factors) if model else factors
+    factors = list(model.factors) if model else _by_format(job, factors, progress.part(0, 0))
     if any(factor.of_road for factor in factors) and not job.given("ROADS"):
         names = ", ".join(factor.field for factor in factors if factor.of_road)
         raise InputError(f"The road factors {names} need the layer ROADS.")
@@ -73,7 +74,7 @@ def read_inputs(job: Job, progress: Progress) -> Inputs:
         step, fields = progress.part(0.4, 0.5), [f.field for f in factors if f.of_road]
         automatic = not model and not fields
         if automatic:
-            fields = job.read_table("ROADS", step.part(0, 0)).source.fields().names()
+            fields = job.fields_of("ROADS").names()
         roads = job.read("ROADS", step, fields, frame=layer.frame)
         require_overlap(roads, layer, reach)
         factors = _with_road_factors(job, roads, factors, step.part(1, 1)) if automatic else factors
@@ -107,6 +108,31 @@ def _chosen(job: Job) -> list[Factor]:
                 reading.road_factor(field, kind, factors) if of_road else Factor(field, field, kind)
             )
     return factors
+
+
+def _by_format(job: Job, chosen: list[Factor], progress: Progress) -> list[Factor]:
+    """An imported layer knows its outcomes, and its safe factors in case none are chosen."""
+    role_of = roles({field.name(): field.comment() for field in job.fields_of("INPUT")})
+    outcomes = {name.lower() for name, role in role_of.items() if role == OUTCOME}
+    if leaks := [f.field for f in chosen if not f.of_road and f.field.lower() in outcomes]:
+        raise InputError(
+            f"The crashes' format lists {', '.join(leaks)} as part of a crash's outcome, which "
+            "would give the severity away. Choose circumstances, or none to get the safe factors."
+        )
+    kind_of = {role: Kind(kind) for kind, role in FACTOR.items()}
+    safe = {name: kind_of[role] for name, role in role_of.items() if role in kind_of}
+    safe = {
+        name: kind for name, kind in safe.items() if name.lower() != job.text("SEVERITY").lower()
+    }
+    if chosen or not safe:
+        return chosen
+    # A factor must vary among the crashes that train the model.
+    learning = "TRAINING" if job.given("TRAINING") else "INPUT"
+    shared = [name for name in safe if job.fields_of(learning).lookupField(name) >= 0]
+    columns = job.read_table(learning, progress, shared).columns
+    varying = [name for name in shared if len(set(columns[name].values) - {None, ""}) > 1]
+    job.note(f"Safe factors of the crashes' format: {', '.join(varying) or 'none that vary'}.")
+    return [Factor(name, name, safe[name]) for name in varying]
 
 
 def _stored_model(job: Job, chosen: Sequence[Factor]) -> SeverityModel:

@@ -39,10 +39,11 @@ _YEAR_LAST = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|(?<!-)\d\d)\.?")
 _ADVICE = "Write dates as year-month-day, such as 2019-01-31"
 
 
-def parse_dates(column: Column) -> Days:
+def parse_dates(column: Column, day_comes_first: bool | None = None) -> Days:
     """The dates as written: times and time zones are ignored. Anything else stops the run.
 
     A column has one order, so one clear value (31/01/2019) settles the unclear ones (01/02/2019).
+    Where there is none, `day_comes_first` does.
     """
     labels = column.labels().tolist()
     rows = range(len(labels) - 1, -1, -1)
@@ -62,13 +63,15 @@ def parse_dates(column: Column) -> Days:
     if not_day_first and not_month_first:
         problem = f"with the month first, but another has '{not_month_first}'. {_ADVICE}"
         raise column.refuse(row_of[not_day_first], problem)
-    if not not_day_first and not not_month_first:
+    unsettled = not not_day_first and not not_month_first
+    if unsettled and day_comes_first is None:
         for text, (day_first, month_first) in readings.items():
             if day_first != month_first and "." not in text:
                 problem = f"where the day or the month may come first. {_ADVICE}"
                 raise column.refuse(row_of[text], problem)
 
-    days = np.array([None, *(both[bool(not_day_first)] for both in readings.values())], "M8[D]")
+    order = day_comes_first is False if unsettled else bool(not_day_first)
+    days = np.array([None, *(both[order] for both in readings.values())], "M8[D]")
     place = {text: index for index, text in enumerate(readings, 1)}
     index_of = {None: 0} | {label: place[text] for label, text in spelling.items()}
     return days[np.array([index_of[label] for label in labels], dtype=np.int64)]
@@ -84,6 +87,10 @@ def parse_months(column: Column) -> Floats:
             problem = "which is not a month. Use 1 to 12, or English names"
             raise column.refuse(labels.index(label), problem)
     return np.array([number_of[label] for label in labels], dtype=float)
+
+
+def is_date(text: str) -> bool:
+    return any(_readings(_without_time(text)))
 
 
 def _without_time(label: str) -> str:

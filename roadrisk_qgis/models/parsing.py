@@ -142,6 +142,23 @@ class Column:
         return False
 
 
+def read_numbers(texts: Sequence[str], comma: bool = False) -> tuple[Floats, bool]:
+    """NaN for what is no number, and whether the decimal mark of some number was left open.
+
+    The mark that most values need settles those that read both ways (1,234), and else `comma`.
+    """
+    spellings = [(_WITH_POINT, _FROM_POINT), (_WITH_COMMA, _FROM_COMMA)]
+    point, other = (
+        np.array([float(t.translate(plain)) if fits.fullmatch(t) else np.nan for t in texts])
+        for fits, plain in spellings
+    )
+    lead = int(np.isnan(point).sum() - np.isnan(other).sum())
+    first, second = (other, point) if lead > 0 or (comma and not lead) else (point, other)
+    numbers = np.where(np.isnan(first), second, first)
+    unclear = not lead and bool((point != other)[np.isfinite(point) & np.isfinite(other)].any())
+    return np.where(np.isinf(numbers), np.nan, numbers), unclear
+
+
 def _as_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)

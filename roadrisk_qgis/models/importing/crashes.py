@@ -1,0 +1,141 @@
+"""The whole import. Every row below a header is either imported or rejected with its reason."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Floats, Labels
+from ..errors import InputError
+from ..progress import Progress
+from .fields import derive, has_strange_code
+from .files import File, Unpacker
+from .formats import Format, folded
+from .positions import Geodesy, place
+from .recognition import find_headers, why_not_recognised
+from .tables import MAX_CELLS, MAX_ROWS, Reading, Rejected, Table, read_table, too_large
+from .values import TableNumbers, source_columns
+
+_CURE = "For another table, name its X and Y columns and their CRS, or give a FORMAT_FILE."
+
+
+@dataclass(frozen=True)
+class Found:
+    tables: list[Table]
+    paths: set[Path]
+    skipped: list[str]
+    """A sentence for each file that was passed over."""
+
+
+@dataclass(frozen=True)
+class Crashes:
+    format: Format
+    points: Floats
+    source: dict[str, NDArray[Any]]
+    derived: dict[str, NDArray[Any]]
+    rejected: list[Rejected]
+    notes: list[str]
+    warnings: list[str]
+
+
+def read_tables(
+    files: Sequence[File],
+    formats: Sequence[Format],
+    readings_of: Callable[[File, bytes, Progress], list[Reading]],
+    progress: Progress,
+) -> Found:
+    """The files' crash tables, which must share one of `formats`."""
+    found, unpacker = Found([], set(), []), Unpacker()
+    for done, file in enumerate(files):
+        step = progress.part(done / len(files), (done + 1) / len(files))
+        readings = readings_of(file, unpacker.read(file, step), step.part(0, 0.1))
+        headers = find_headers(readings, formats)
+        for name in dict.fromkeys(reading.name for reading in readings):
+            if all(header.reading.name != name for header in headers):
+                own = [reading for reading in readings if reading.name == name]
+                found.skipped.append(f"{name} {why_not_recognised(own, formats)}.")
+        for header in headers:
+            if found.tables and header.format is not (first := found.tables[0]).format:
+                raise InputError(
+                    f"{first.name} is {first.format.name}, but {header.reading.name} is "
+                    f"{header.format.name}. Import one format at a time: choose it in FORMAT."
+                )
+            table = read_table(header.reading, header.row, header.format, step.part(0.1, 1))
+            found.tables.append(table)
+            found.paths.add(file.path)
+            rows = sum(len(table.lines) + len(table.rejected) for table in found.tables)
+            columns = {key for table in found.tables for key in table.columns}
+            if rows > MAX_ROWS or rows * len(columns) > MAX_CELLS:
+                raise too_large(table.name)
+    if not found.tables:
+        others = " No other file is a crash table either." * (len(found.skipped) > 1)
+        first_problem = found.skipped[0] if found.skipped else f"{files[0].name} is empty."
+        raise InputError(f"{first_problem}{others} {_CURE}")
+    return found
+
+
+def import_crashes(tables: Sequence[Table], geodesy: Geodesy, progress: Progress) -> Crashes:
+    kept, readers, points, fields = [], [], [], []
+    rejected, notes, warnings = list[Rejected](), [], []
+    seen: dict[object, str] = {}
+    for done, table in enumerate(tables):
+        step = progress.part(0.7 * done / len(tables), 0.7 * (done + 1) / len(tables))
+        numbers = TableNumbers(table)
+        xy, reasons = place(table, numbers, geodesy, step)
+        if (reasons != "").any():
+            shifted = (reasons != "") & has_strange_code(table)
+            reasons[shifted] = "shifted columns: neither the codes nor the coordinates fit"
+        if len(tables) > 1:
+            _mark_repeats(table, xy, reasons, seen, step)
+        table = table.without(reasons)
+        rejected += sorted(table.rejected)
+        notes.append(
+            f"{table.name}: {len(table.lines):,} imported, {len(table.rejected):,} rejected."
+        )
+        if len(table.lines):
+            derived = derive(table, numbers, step.part(0.5, 1))
+            kept.append(table)
+            readers.append(numbers)
+            points.append(xy[reasons == ""])
+            fields.append(derived.values)
+            warnings += derived.warnings
+    if not kept:
+        raise InputError(_nothing_placed(tables[0], rejected))
+    source = source_columns(kept, readers, progress.part(0.7, 1))
+    merged = {name: np.concatenate([own[name] for own in fields]) for name in fields[0]}
+    return Crashes(tables[0].format, np.vstack(points), source, merged, rejected, notes, warnings)
+
+
+def _mark_repeats(
+    table: Table, xy: Floats, reasons: Labels, seen: dict[object, str], progress: Progress
+) -> None:
+    """Reject the crashes that an earlier file had, as when a zip lies beside its contents.
+
+    Rows that merely look alike are kept, unless the format says which columns identify a crash.
+    """
+    identity = [table.column(name) for name in table.format.identity]
+    identified = bool(identity) and all(identity)
+    placed, parts = reasons == "", []
+    for column in filter(None, identity if identified else table.columns.values()):
+        progress(0)
+        hashes = np.array([hash(folded(text)) for text in column.texts], dtype=np.int64)
+        parts.append(column.spread(hashes)[placed].tolist())
+    keys = list(map(hash, zip(*xy[placed].round(6).T.tolist(), *parts, strict=True)))
+    earlier = [seen.get(key) for key in keys]
+    if identified or 2 * earlier.count(None) < len(earlier):
+        reasons[placed] = [f"duplicate: already in {name}" if name else "" for name in earlier]
+    seen |= {key: table.name for key, name in zip(keys, earlier, strict=True) if not name}
+
+
+def _nothing_placed(table: Table, rejected: Sequence[Rejected]) -> str:
+    if not rejected:
+        return f"{table.name} has a header, but no rows."
+    first, position = rejected[0], table.format.positions[0]
+    return (
+        f"None of the {len(rejected):,} rows can be placed. Line {first.line} of {first.file}: "
+        f"{first.reason}. Check that {position.x} holds x (east), {position.y} holds y (north), "
+        "and that the CRS is theirs."
+    )

@@ -1,0 +1,211 @@
+"""The fields that a format derives: labels for codes, and the calendar."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Bools, Floats, Labels
+from ..dates import FIRST_YEAR, LAST_YEAR, Days, is_date, parse_dates, parse_months
+from ..errors import InputError
+from ..parsing import Column
+from ..progress import Progress
+from ..severity.clock import hours
+from .formats import CALENDAR, STANDARD, WEEKDAYS, Rule, folded
+from .tables import Cells, Table
+from .values import TableNumbers
+
+_EXAMPLES = 8
+_MAX_MISREAD = 1000
+
+
+@dataclass(frozen=True)
+class Derived:
+    values: dict[str, NDArray[Any]]
+    warnings: list[str]
+
+
+def has_strange_code(table: Table) -> Bools:
+    """The rows with a decimal number where a code belongs, or with a code where a word does."""
+    strange = np.zeros(len(table.lines), dtype=bool)
+    for rule in table.format.rules.values():
+        if rule.labels and (column := table.column(rule.column)):
+            label_of = _labeller(rule)
+            odd = column.spread(np.array([label_of(text) == "" for text in column.texts], bool))
+            # A code that many rows have is a new one, and no sign of damage.
+            rare = np.bincount(column.index, minlength=len(column.texts)) <= 1 + len(odd) // 1000
+            strange |= odd & column.spread(rare)
+    return strange
+
+
+def derive(table: Table, numbers: TableNumbers, progress: Progress) -> Derived:
+    reader = _Reader(table, numbers)
+    values: dict[str, NDArray[Any]] = {}
+    for name in dict.fromkeys([*STANDARD, *table.format.rules]):
+        progress(0)
+        if name not in CALENDAR:
+            values[name] = reader.condition(name)
+    values |= reader.calendar(values["weekday"])
+    return Derived({name: values[name] for name in (*STANDARD, *values)}, reader.warnings)
+
+
+class _Reader:
+    def __init__(self, table: Table, numbers: TableNumbers) -> None:
+        self._table, self._numbers, self._size = table, numbers, len(table.lines)
+        self.warnings: list[str] = []
+
+    def condition(self, name: str) -> NDArray[Any]:
+        rule, column = self._source(name)
+        if rule.counts:
+            return self._worst(rule)
+        if name not in STANDARD and not rule.labels:
+            return self._number(name, self._numbers.of)
+        label_of = _labeller(rule)
+        labels = [label_of(text) for text in column.texts]
+        self._account(name, column, np.array([label == "" for label in labels], bool))
+        return column.spread([label or None for label in labels])
+
+    def calendar(self, weekday: Labels) -> dict[str, NDArray[Any]]:
+        """A date gives the year, month and weekday, and a year, month and day give the date."""
+        year = self._number("year", lambda c: _whole(self._numbers.of(c), FIRST_YEAR, LAST_YEAR))
+        month = self._number("month", lambda column: _each(column, parse_months))
+        day = self._number("day", lambda column: _whole(self._numbers.of(column), 1, 31))
+        date = self._dates(weekday)
+        parted = np.isnat(date) & np.isfinite(year + month + day)
+        months = ((year - 1970) * 12 + month - 1)[parted].astype(np.int64).astype("M8[M]")
+        days = months.astype("M8[D]") + (day[parted] - 1).astype(np.int64)
+        date[parted] = np.where(days.astype("M8[M]") == months, days, np.datetime64("NaT", "D"))
+        known = ~np.isnat(date)
+        elapsed = date[known].astype("M8[M]").astype(np.int64)
+        year[known], month[known] = 1970 + elapsed // 12, elapsed % 12 + 1
+        weekday = np.where(known, _weekdays(date), weekday)
+        hour = self._number("hour", self._hours)
+        return {"year": year, "month": month, "weekday": weekday, "hour": hour, "date": date}
+
+    def _source(self, name: str) -> tuple[Rule, Cells]:
+        """The field's column, empty where it says "unknown" or if the file lacks it."""
+        rule = self._table.format.rules.get(name, Rule(name))
+        column = self._table.column(rule.column) if rule.column else None
+        if column is None:
+            if rule.column and name in STANDARD:
+                self.warnings.append(
+                    f"{self._table.name} has no column {rule.column}, so {name} is NULL there."
+                )
+            return rule, Cells("", [""], np.zeros(self._size, np.int32))
+        unknown = set(map(folded, rule.unknown))
+        if not unknown:
+            return rule, column
+        texts = ["" if folded(text) in unknown else text for text in column.texts]
+        return rule, Cells(column.name, texts, column.index)
+
+    def _number(self, name: str, read: Callable[[Cells], Floats]) -> Floats:
+        _, column = self._source(name)
+        numbers = read(column)
+        self._account(name, column, np.isnan(numbers))
+        return column.spread(numbers)
+
+    def _hours(self, column: Cells) -> Floats:
+        numbers = self._numbers.of(column)
+        whole = _whole(numbers, 0, 2400)
+        if 2 * (column.spread(whole) > 99).sum() > np.isfinite(column.spread(whole)).sum():
+            return np.where(whole % 100 < 60, whole // 100 % 24, np.nan)  # 1730 is half past five.
+        clocks = [
+            re.sub(r"^.*[\sT](?=\d\d?:\d\d)", "", t) if ":" in t else "" for t in column.texts
+        ]
+        timed = np.floor(_each(Cells(column.name, clocks, column.index), hours))
+        return np.where(np.isnan(numbers), timed, _whole(numbers, 0, 24) % 24)
+
+    def _dates(self, weekday: Labels) -> Days:
+        _, column = self._source("date")
+        days_only = [re.sub(r"[T\s]+\d\d?:\d\d.*", "", text) for text in column.texts]
+        readable = {text: text if is_date(text) else None for text in set(days_only)}
+        texts = [readable[text] for text in days_only]
+        self._account("date", column, np.array([text is None for text in texts], bool))
+
+        def name_row(place: int) -> str:
+            return f"line {self._table.lines[np.argmax(column.index == place)]}"
+
+        dates = Column(f"{column.name} of {self._table.name}", texts, name_row)
+        either = [column.spread(parse_dates(dates, first)) for first in (True, False)]
+        # Where 01/06 may be June or January, a column of weekdays tells which.
+        fits = [int(((_weekdays(days) == weekday) & ~np.isnat(days)).sum()) for days in either]
+        if fits[0] != fits[1]:
+            return either[fits[1] > fits[0]]
+        try:
+            return column.spread(parse_dates(dates, self._table.format.day_comes_first))
+        except InputError as error:
+            raise InputError(f"{error} Or set DATE_ORDER.") from None
+
+    def _worst(self, rule: Rule) -> Labels:
+        """NULL where a count that could be the worst is unknown."""
+        labels = np.full(self._size, "none", dtype=object)
+        for label, name in reversed(list(rule.counts.items())):
+            column = self._table.column(name)
+            if column is None:
+                raise InputError(f"{self._table.name} lacks {name}, which gives the severity.")
+            unknown = [folded(text) in map(folded, rule.unknown) for text in column.texts]
+            counts = column.spread(np.where(unknown, np.nan, self._numbers.of(column)))
+            labels[counts > 0], labels[~(counts >= 0)] = label, None
+        return labels
+
+    def _account(self, name: str, column: Cells, unread: Bools) -> None:
+        """Warn of values that became NULL. Where most of a standard field's do, stop."""
+        filled = np.fromiter(map(bool, column.texts), bool, len(column.texts))
+        lost = int(column.spread(unread & filled).sum())
+        if not lost:
+            return
+        places = np.flatnonzero(unread & filled)[:_EXAMPLES]
+        examples = ", ".join(f"'{column.texts[place][:40]}'" for place in places)
+        line = self._table.lines[np.argmax(column.spread(unread & filled))]
+        found = (
+            f"{column.name} of {self._table.name} has values that give no {name}: {examples} "
+            f"({lost:,} in all, the first on line {line})."
+        )
+        if name in STANDARD and lost > 1 and 2 * lost > column.spread(filled).sum():
+            labels = self._table.format.rules[name].labels
+            cure = f"Say which of {', '.join(labels)} each code means" if labels else "Check it"
+            raise InputError(f"{found} {cure}, or choose another column.")
+        self.warnings.append(f"{found} They are NULL.")
+
+
+def _labeller(rule: Rule) -> Callable[[str], str | None]:
+    """Gives a code's label, None for an unknown and "" for what the format does not list."""
+    label_of: dict[str, str | None] = {folded(label): label for label in rule.labels}
+    label_of |= {folded(code): label for label, codes in rule.labels.items() for code in codes}
+    label_of |= dict.fromkeys(["", *map(folded, rule.unknown)])
+
+    def label(text: str) -> str | None:
+        if not rule.several:
+            return label_of.get(folded(text), "")
+        found = {label_of.get(folded(part), "") for part in re.split(r"[;,|\t]", text)}
+        return next((label for label in rule.labels if label in found), "" if "" in found else None)
+
+    return label
+
+
+def _whole(numbers: Floats, least: int, most: int) -> Floats:
+    return np.where((numbers >= least) & (numbers <= most) & (numbers % 1 == 0), numbers, np.nan)
+
+
+def _each(column: Cells, parse: Callable[[Column], Floats]) -> Floats:
+    """NaN for each text at which `parse` would stop."""
+    parsed, misread = dict.fromkeys(column.texts, np.nan), 0
+    with suppress(InputError):
+        parsed = dict(zip(parsed, parse(Column("", list(parsed))), strict=True))
+        return np.array([parsed[text] for text in column.texts], dtype=float)
+    for text in parsed:
+        try:
+            parsed[text] = parse(Column("", [folded(text) if ":" not in text else text]))[0]
+        except InputError:
+            if (misread := misread + 1) > _MAX_MISREAD:
+                break
+    return np.array([parsed[text] for text in column.texts], dtype=float)
+
+
+def _weekdays(days: Days) -> Labels:
+    # Day 0, 1 January 1970, was a Thursday.
+    return np.array(WEEKDAYS, dtype=object)[(days.astype(np.int64) % 7 + 3) % 7]

@@ -1,0 +1,41 @@
+"""Which fields of an imported layer may explain severity, and which give it away.
+
+The import says so in the fields' comments. Where a file cannot keep comments, the source's
+columns still show a shipped format.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from .formats import STANDARD, Format, folded, shipped_formats
+
+OUTCOME = "Outcome: not a severity factor"
+FACTOR = {
+    kind: f"Safe severity factor ({kind})" for kind in ("category", "number", "hour", "month")
+}
+_SHAPEFILE_NAME = 10
+
+
+def comments(format: Format, names: Sequence[str]) -> dict[str, str]:
+    """For those of a layer's fields that the format lists."""
+    outcomes = {"severity", *map(format.key, format.outcomes)}
+    found = {name: OUTCOME for name in names if format.key(name) in outcomes}
+    for name in format.factors:
+        if name in names:
+            labelled = name in format.rules and format.rules[name].labels
+            kind = "category" if labelled or name == "weekday" else "number"
+            found[name] = FACTOR[name if name in ("hour", "month") else kind]
+    return found
+
+
+def roles(stored: Mapping[str, str]) -> dict[str, str]:
+    """From each field's stored comment: its `OUTCOME` or `FACTOR`, if it has one."""
+    known = {name: text for name, text in stored.items() if text in (OUTCOME, *FACTOR.values())}
+    if known or not set(STANDARD) <= set(stored):
+        return known
+    short = {folded(name[:_SHAPEFILE_NAME]) for name in stored}
+    for format in shipped_formats():
+        names = [*format.recognise, *format.renamed]
+        present = {format.key(name) for name in names if folded(name[:_SHAPEFILE_NAME]) in short}
+        if present >= set(map(format.key, format.recognise)):
+            return comments(format, list(stored))
+    return {}
