@@ -20,8 +20,8 @@ class AggregateCrashes(Tool):
         "Without areas, the result is one series. A crash on a border counts once. A period with "
         "no crash gets 0, but one that the data do not cover, such as a missing year, gets NULL. "
         "A partly covered period is marked, and days says how much of it there is.",
-        "The result is the input to Bayesian rates and to Severity shares. A table of weather or "
-        "population can be joined to it on the way.",
+        "The result is the input to Bayesian crash rates and to Severity shares. A table of "
+        "weather or population can be joined to it on the way.",
     )
     example = (
         "count by county and year with the class severity, and join a table of each county's "

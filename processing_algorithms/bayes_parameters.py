@@ -16,6 +16,11 @@ if TYPE_CHECKING:
     from .job import Job
 
 
+def period_parameter() -> Definition:
+    help = "A date, a number, or a label such as 2019, 2019-Q1, 2019-01 or 2019-W05."
+    return p.field("PERIOD", "Period", help, optional=True)
+
+
 def area_parameters() -> Iterator[Definition]:
     yield p.field(
         "AREA_ID",

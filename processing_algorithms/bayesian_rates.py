@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from . import bayes_parameters as shared
+from . import bayes_parameters as bayes
 from . import parameters as p
 from . import rate_inputs
 from .base import Definition, Tool
@@ -30,14 +30,14 @@ class BayesianRates(Tool):
         "gives forecasts and what-if scenarios.",
     )
     example = (
-        "on the output of Aggregate crashes, model crashes with the exposure population, the "
-        "duration days and the period period; give temperature and rain as extra covariates to "
-        "see whether weather explains anything."
+        "on the output of Count crashes by area and period, model crashes with the exposure "
+        "population, the duration days and the period period; give temperature and rain as extra "
+        "covariates to see whether weather explains anything."
     )
 
     def define(self) -> Iterator[Definition]:
         yield p.layer(
-            "INPUT", "Areas or table", "A row per area, per period, or per both.", p.ANY_TABLE
+            "INPUT", "Table or areas", "A row per area, per period, or per both.", p.ANY_TABLE
         )
         yield p.field("COUNT", "Crash count", "Whole numbers. Rows without one are predicted.")
         yield p.field(
@@ -69,15 +69,10 @@ class BayesianRates(Tool):
             "Extra covariates to test",
             "The model is fitted with and without these, and the better one is mapped.",
         )
-        yield p.field(
-            "PERIOD",
-            "Period",
-            "A date, a number, or a label such as 2019, 2019-Q1, 2019-01 or 2019-W05.",
-            optional=True,
-        )
-        yield from shared.area_parameters()
+        yield bayes.period_parameter()
+        yield from bayes.area_parameters()
         yield from p.advanced(*_model_parameters(), *rate_inputs.transform_parameters())
-        yield from shared.engine_parameters()
+        yield from bayes.engine_parameters()
         yield p.features_output(
             "OUTPUT",
             "Rates",
@@ -190,6 +185,6 @@ def _settings(job: "Job") -> "RateSettings":
         time_effect=job.choice("TEMPORAL", [True, False]),
         priors=Priors(*priors),
         max_log_count=job.optional_number("MAX_LOG_COUNT"),
-        sampling=shared.read_sampling(job),
+        sampling=bayes.read_sampling(job),
         seed=job.integer("SEED"),
     )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ..roadrisk_qgis.models.errors import InputError
 from . import parameters as p
+from . import road_parameters
 from .base import Definition, Tool
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ class CountCrashes(Tool):
         "A crash counts once, also where several roads are equally near. Every crash is either "
         "matched, or unmatched with its reason.",
         "With a subset, each road also gets the share of its crashes that are of that kind. "
-        "That ratio, with crashes as the sample size, is the input to Regression kriging.",
+        "That ratio, with crashes as the sample size, is the input to the kriging hotspot tools.",
         "With junctions, a crash near one is counted there, and not on any road.",
     )
     example = (
@@ -33,30 +34,15 @@ class CountCrashes(Tool):
     def define(self) -> Iterator[Definition]:
         yield p.layer("ROADS", "Roads", "Road lines, usually from Segment roads.", p.LINES)
         yield p.layer("CRASHES", "Crashes", "A point for each crash.", p.POINTS)
-        yield p.metres(
-            "MAX_DISTANCE",
-            "Greatest distance from a road",
-            "A crash farther than this from every road is unmatched.",
-            default=25,
-        )
-        yield p.expression(
-            "FILTER",
-            "Count only crashes where",
-            "Other crashes are left out of every count, and are unmatched.",
-            of="CRASHES",
-        )
+        yield road_parameters.reach("is unmatched")
+        yield road_parameters.crash_filter()
         yield p.expression(
             "SUBSET",
             "Subset: the kind of crash to map",
             "Counted crashes for which this is true make up subset, and ratio is their share.",
             of="CRASHES",
         )
-        yield p.expression(
-            "WEIGHT",
-            "Weight of a crash",
-            "A number for each crash, such as its cost or victims. Its sum goes into weighted.",
-            of="CRASHES",
-        )
+        yield road_parameters.crash_weight("Its sum goes into weighted.")
         yield p.layer(
             "JUNCTIONS",
             "Junctions",

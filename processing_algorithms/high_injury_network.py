@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from . import parameters as p
+from . import road_parameters
 from .base import Definition, Tool
 
 if TYPE_CHECKING:
@@ -39,15 +40,8 @@ class HighInjuryNetwork(Tool):
             of="ROADS",
             optional=True,
         )
-        yield p.expression(
-            "WEIGHT",
-            "Weight of a crash",
-            "Its harm, such as a cost or a severity score. By default each crash counts as 1.",
-            of="CRASHES",
-        )
-        yield p.expression(
-            "FILTER", "Count only crashes where", "Such as those of some years.", of="CRASHES"
-        )
+        yield road_parameters.crash_weight("By default each crash counts as 1.")
+        yield road_parameters.crash_filter()
         yield p.number(
             "LENGTH_SHARE",
             "Share of the road length",
@@ -66,12 +60,7 @@ class HighInjuryNetwork(Tool):
             p.metres(
                 "STEP", "Step", "How far the window moves. By default a tenth of it.", least=1
             ),
-            p.metres(
-                "MAX_DISTANCE",
-                "Greatest distance from a road",
-                "A crash farther than this from every road is left out.",
-                default=25,
-            ),
+            road_parameters.reach("is left out"),
             p.tolerance(),
             p.seed(),
         )

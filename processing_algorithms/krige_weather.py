@@ -7,6 +7,7 @@ from qgis.core import QgsProcessingParameterRasterLayer
 
 from . import parameters as p
 from .base import Definition, Tool
+from .kriging_parameters import cell_size_parameter
 
 if TYPE_CHECKING:
     from .job import Job
@@ -94,9 +95,7 @@ class KrigeWeather(Tool):
         terrain = QgsProcessingParameterRasterLayer("DEM", "Terrain model (DEM)", optional=True)
         terrain.setHelp("The elevation of the targets and cells, and of stations that have none.")
         yield terrain
-        yield p.metres(
-            "CELL_SIZE", "Cell size", "By default about 400,000 cells cover the data.", least=0.01
-        )
+        yield cell_size_parameter()
         yield from p.advanced(
             p.field(
                 "LOCATION_ID",

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from . import covariate_parameters as covariates
 from . import parameters as p
 from .base import Definition
 
 if TYPE_CHECKING:
-    from ..roadrisk_qgis.layers.reading import Layer, Table
-    from ..roadrisk_qgis.models.design import Covariate
+    from ..roadrisk_qgis.layers.reading import Layer
     from ..roadrisk_qgis.models.kriging.observations import Observations
     from ..roadrisk_qgis.models.kriging.regression_kriging import KrigingSettings
     from ..roadrisk_qgis.models.kriging.validation import LeaveOneOut
@@ -36,22 +36,9 @@ def main_parameters(kind: p.Kind) -> Iterator[Definition]:
         "for less than one of 40 in 40. Needed for shares of small counts.",
         optional=True,
     )
-    yield p.fields(
-        "COVARIATES",
-        "Covariates",
-        "Fields that may explain the value, such as speed limit or road class. "
-        "Text is taken as classes, unless it holds numbers.",
-    )
-    yield p.fields(
-        "LOG_COVARIATES",
-        "Covariates to take the logarithm of",
-        "Positive fields that span a wide range, such as traffic or length.",
-    )
-    yield p.fields(
-        "CATEGORICAL",
-        "Covariates that are coded classes",
-        "Fields whose numbers are codes for classes, and not amounts.",
-    )
+    yield covariates.plain("Fields that may explain the value, such as speed limit or road class.")
+    yield covariates.logarithmic()
+    yield covariates.coded()
     yield p.number(
         "THRESHOLD",
         "Hotspot threshold",
@@ -93,6 +80,11 @@ def trend_parameter() -> p.Parameter:
     )
 
 
+def cell_size_parameter() -> p.Parameter:
+    help = "By default about 400,000 cells cover the data."
+    return p.metres("CELL_SIZE", "Raster cell size", help, least=0.01)
+
+
 def read_settings(job: "Job") -> "KrigingSettings":
     """From the main and the advanced parameters."""
     from ..roadrisk_qgis.models.kriging.regression_kriging import KrigingSettings
@@ -119,26 +111,6 @@ def measure_results(kriging: "LeaveOneOut", trend_alone: "LeaveOneOut") -> dict[
     return results | {"TREND_RMSE": trend_alone.measures().rmse}
 
 
-def covariate_fields(job: "Job") -> list[str]:
-    return [*job.fields("COVARIATES"), *job.fields("LOG_COVARIATES"), *job.fields("CATEGORICAL")]
-
-
-def read_covariates(job: "Job", table: "Table") -> list["Covariate"]:
-    """A field that is also listed as logarithmic or categorical enters once, in that form."""
-    from ..roadrisk_qgis.models.design import Covariate
-
-    logged, coded = job.fields("LOG_COVARIATES"), job.fields("CATEGORICAL")
-    covariates = []
-    for name in dict.fromkeys(covariate_fields(job)):
-        column = table.columns[name]
-        if name in logged:
-            covariates.append(Covariate(name, column.numbers(), log=True))
-        else:
-            values = column.labels() if name in coded else column.numbers_or_labels()
-            covariates.append(Covariate(name, values))
-    return covariates
-
-
 def read_observations(
     job: "Job", progress: "Progress", more_fields: Sequence[str] = ()
 ) -> tuple["Layer", "Observations"]:
@@ -146,12 +118,12 @@ def read_observations(
     from ..roadrisk_qgis.models.places import midpoints
 
     value, size = job.text("VALUE"), job.text("SAMPLE_SIZE")
-    layer = job.read("INPUT", progress, [value, size, *covariate_fields(job), *more_fields])
+    layer = job.read("INPUT", progress, [value, size, *covariates.fields(job), *more_fields])
     observations = Observations(
         name=value,
         points=midpoints(layer.geometry),
         values=layer.columns[value].numbers(),
         sample_sizes=layer.columns[size].amounts() if size else None,
-        covariates=tuple(read_covariates(job, layer)),
+        covariates=tuple(covariates.read(job, layer)),
     )
     return layer, observations

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from . import kriging_parameters as shared
 from . import parameters as p
+from . import road_parameters
 from .base import Definition, Tool
 
 if TYPE_CHECKING:
@@ -46,19 +47,8 @@ class NetworkKriging(Tool):
         yield from shared.advanced_parameters()
         yield from p.advanced(
             shared.trend_parameter(),
-            p.field(
-                "LEVEL",
-                "Level",
-                "For bridges and tunnels that share a vertex with the road that they cross. Lines "
-                "of different levels join only at their ends; the ground is 0 or empty.",
-                optional=True,
-            ),
-            p.metres(
-                "CELL_SIZE",
-                "Raster cell size",
-                "By default about 400,000 cells cover the roads.",
-                least=0.01,
-            ),
+            road_parameters.level(),
+            shared.cell_size_parameter(),
         )
         yield p.features_output(
             "OUTPUT",

@@ -43,12 +43,12 @@ class RegressionKriging(Tool):
             "raster named like a covariate field gives that covariate's values off the roads, "
             "which otherwise come from the nearest feature.",
         )
-        yield p.metres(
-            "CELL_SIZE", "Cell size", "By default about 400,000 cells cover the data.", least=0.01
-        )
+        yield shared.cell_size_parameter()
         yield from shared.advanced_parameters()
         yield from p.advanced(
-            p.extent("EXTENT", "Extent", "By default that of the mask, or else of the features."),
+            p.extent(
+                "EXTENT", "Raster extent", "By default that of the mask, or else of the features."
+            ),
             p.layer("MASK", "Mask", "Cells outside these get no value.", p.POLYGONS, optional=True),
             p.metres(
                 "MAX_DISTANCE",

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from qgis.core import Qgis, QgsWkbTypes
 
 from ..roadrisk_qgis.models.errors import InputError
+from . import covariate_parameters as covariates
 from . import parameters as p
 from .base import Definition, Tool
-from .kriging_parameters import covariate_fields, read_covariates
 
 if TYPE_CHECKING:
     from ..roadrisk_qgis.layers.reading import Table
@@ -43,7 +43,7 @@ class ScreenNetwork(Tool):
 
     def define(self) -> Iterator[Definition]:
         yield p.layer("INPUT", "Sites", "Segments, junction points or a plain table.", p.ANY_TABLE)
-        yield p.field("COUNT", "Crashes", "Each feature's number of crashes, such as crashes.")
+        yield p.field("COUNT", "Crash count", "Whole numbers, such as the field crashes.")
         yield p.field(
             "AADT",
             "Traffic",
@@ -53,7 +53,7 @@ class ScreenNetwork(Tool):
         yield p.number(
             "YEARS",
             "Years",
-            "How many years each feature's count covers. Crash rates need it. With a site field, "
+            "How many years each feature's count covers. Crash rates need it. With a site id, "
             "it is 1 by default.",
             least=0.01,
         )
@@ -69,12 +69,12 @@ class ScreenNetwork(Tool):
             "That of the length field. With miles or feet the function takes miles, else km.",
             ["Metres", "Kilometres", "Miles", "Feet"],
         )
-        yield p.fields(
-            "COVARIATES",
-            "Covariates",
+        yield covariates.plain(
             "What makes sites comparable, such as road class or legs. Leave out what you might "
-            "treat: its crashes would count as normal. Text is taken as classes.",
+            "treat: its crashes would count as normal."
         )
+        yield covariates.logarithmic()
+        yield covariates.coded()
         yield p.field(
             "GROUP",
             "Reference group",
@@ -83,7 +83,7 @@ class ScreenNetwork(Tool):
         )
         yield p.field(
             "SITE_ID",
-            "Site",
+            "Site id",
             "For a row per site and year: rows with the same value are ranked as one site.",
             optional=True,
         )
@@ -136,16 +136,6 @@ class ScreenNetwork(Tool):
 def _advanced_parameters() -> Iterator[p.Parameter]:
     yield p.field(
         "LABEL", "Name in the report", "Such as the street, for the list of sites.", optional=True
-    )
-    yield p.fields(
-        "LOG_COVARIATES",
-        "Covariates to take the logarithm of",
-        "Positive fields that span a wide range, such as the minor road's traffic.",
-    )
-    yield p.fields(
-        "CATEGORICAL",
-        "Covariates that are coded classes",
-        "Fields whose numbers are codes for classes, and not amounts.",
     )
     yield p.choice(
         "LENGTH_TERM",
@@ -204,11 +194,11 @@ def _read(job: "Job") -> tuple["Table", "Rows"]:
     from ..roadrisk_qgis.models.screening.sites import Rows, crash_counts, stated_lengths
 
     count, aadt, length, site, group, later = names = [job.text(name) for name in _FIELDS]
-    explaining = {name.lower() for name in (aadt, length, group, *covariate_fields(job)) if name}
+    explaining = {name.lower() for name in (aadt, length, group, *covariates.fields(job)) if name}
     if leaks := explaining & {count.lower(), later.lower()}:
         raise InputError(f"'{min(leaks)}' holds the crashes, so it cannot also explain them.")
     wanted, reading = (
-        [*names, job.text("LABEL"), *covariate_fields(job)],
+        [*names, job.text("LABEL"), *covariates.fields(job)],
         job.step("Reading", 0, 0.2),
     )
     table: Table
@@ -228,7 +218,7 @@ def _read(job: "Job") -> tuple["Table", "Rows"]:
         stated_years=job.optional_number("YEARS") or (1.0 if site else None),
         traffic=columns[aadt].amounts() if aadt else None,
         length=stated_lengths(columns[length], _unit(job), lines) if length else metres,
-        covariates=tuple(read_covariates(job, table)),
+        covariates=tuple(covariates.read(job, table)),
         groups=columns[group].labels() if group else None,
         site_ids=columns[site].labels() if site else None,
         lines=lines,

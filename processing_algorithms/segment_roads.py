@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from . import parameters as p
+from . import road_parameters
 from .base import Definition, Tool
 
 if TYPE_CHECKING:
@@ -37,13 +38,7 @@ class SegmentRoads(Tool):
             least=1,
         )
         yield p.tolerance()
-        yield p.field(
-            "LEVEL",
-            "Level",
-            "Tells bridges and tunnels from the ground, which is 0 or empty. Lines of different "
-            "levels join only at their ends.",
-            optional=True,
-        )
+        yield road_parameters.level()
         yield p.field(
             "AADT",
             "Traffic",

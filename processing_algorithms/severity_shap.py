@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from qgis.core import QgsProcessingParameterFile
 
 from . import parameters as p
+from . import road_parameters
 from .base import Definition, Tool
 
 if TYPE_CHECKING:
@@ -140,8 +141,7 @@ def _advanced() -> Iterator[p.Parameter]:
     only = "With either list of road fields set, only the chosen ones are used."
     yield p.fields("ROAD_CATEGORICAL", "Road factors: categories", only, of="ROADS")
     yield p.fields("ROAD_NUMERIC", "Road factors: numbers", only, of="ROADS")
-    far = "A crash farther from every road has no road factors."
-    yield p.metres("MAX_DISTANCE", "Greatest distance from a road", far, default=25)
+    yield road_parameters.reach("has no road factors")
     yield p.choice(
         "RECIPE",
         "Recipe",

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from ..roadrisk_qgis.models.errors import InputError
 from . import bayes_parameters as bayes
+from . import covariate_parameters as covariates
 from . import parameters as p
 from .base import Definition, Tool
-from .kriging_parameters import covariate_fields, read_covariates
 
 if TYPE_CHECKING:
     from ..roadrisk_qgis.layers.area_rows import AreaRows
@@ -34,7 +34,9 @@ class SeverityShares(Tool):
     )
 
     def define(self) -> Iterator[Definition]:
-        yield p.layer("INPUT", "Table or areas", "A row per area and period.", p.ANY_TABLE)
+        yield p.layer(
+            "INPUT", "Table or areas", "A row per area, per period, or per both.", p.ANY_TABLE
+        )
         yield p.fields(
             "CLASSES",
             "Counts of each class, mildest first",
@@ -42,19 +44,15 @@ class SeverityShares(Tool):
             optional=False,
         )
         yield p.fields(
-            "SEVERE_CLASSES", "Classes to map", "Their joint share. By default the last."
+            "SEVERE_CLASSES",
+            "Classes that count as severe",
+            "Their joint share is mapped. By default the last.",
         )
-        yield p.field("PERIOD", "Period", "A year, month, date or serial number.", optional=True)
+        yield bayes.period_parameter()
         yield from bayes.area_parameters()
-        yield p.fields(
-            "COVARIATES",
-            "Covariates",
-            "Fields that may explain the shares. Text that is not numbers is taken as classes.",
-        )
-        yield p.fields("LOG_COVARIATES", "Covariates as logarithms", "Such as vehicles or traffic.")
-        yield p.fields(
-            "CATEGORICAL", "Covariates that are codes", "Numbers that stand for classes."
-        )
+        yield covariates.plain("Fields that may explain the shares, such as the region.")
+        yield covariates.logarithmic()
+        yield covariates.coded()
         yield from p.advanced(
             p.choice(
                 "MODEL",
@@ -97,7 +95,7 @@ class SeverityShares(Tool):
         )
         yield from p.report_outputs()
         yield p.number_output("DIC", "Deviance information criterion")
-        yield p.number_output("ELPD_LOO", "Leave-one-out log score")
+        yield p.number_output("ELPD_LOO", "Leave-one-out log predictive score (higher is better)")
 
     def execute(self, job: "Job") -> Mapping[str, object]:
         from ..roadrisk_qgis.layers.share_layers import shares_layer
@@ -106,7 +104,7 @@ class SeverityShares(Tool):
         from ..roadrisk_qgis.reports.shares import shares_report
 
         model, sampling = job.choice("MODEL", list(Model)), bayes.read_sampling(job)
-        fields = [*job.fields("CLASSES"), job.text("PERIOD"), *covariate_fields(job)]
+        fields = [*job.fields("CLASSES"), job.text("PERIOD"), *covariates.fields(job)]
         source = bayes.read_area_rows(job, job.step("Reading", 0, 0.1), fields)
         settings = ShareSettings(
             model, sampling, job.integer("SEED"), job.optional_number("DISPERSION")
@@ -138,14 +136,14 @@ def _victims(job: "Job", source: "AreaRows") -> "Victims":
     severe = positions("SEVERE_CLASSES") or [len(classes) - 1]
     if len(severe) == len(classes) > 1:
         raise InputError("SEVERE_CLASSES holds all of CLASSES, so their share is always 100%.")
-    if leaks := [name for name in covariate_fields(job) if name.lower() in lowered]:
+    if leaks := [name for name in covariates.fields(job) if name.lower() in lowered]:
         raise InputError(f"{leaks[0]} is one of CLASSES, and so cannot also explain them.")
     return Victims(
         classes=classes,
         counts=np.array([columns[name].amounts() for name in classes], ndmin=2),
         reference=(positions("REFERENCE") or [0])[0],
         severe=severe,
-        covariates=read_covariates(job, source.table),
+        covariates=covariates.read(job, source.table),
         reference_levels=_reference_levels(job.text("REFERENCE_LEVELS")),
         area=source.area_of_row,
         area_labels=columns[source.id_field].labels() if source.id_field else None,

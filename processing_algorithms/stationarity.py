@@ -63,8 +63,6 @@ class Stationarity(Tool):
 
         from ..roadrisk_qgis.layers.overlap import require_overlap
         from ..roadrisk_qgis.layers.stationarity_layers import region_layer
-        from ..roadrisk_qgis.models.kriging.regression_kriging import KrigingSettings
-        from ..roadrisk_qgis.models.kriging.variogram import Model
         from ..roadrisk_qgis.models.stationarity.regions import Regions, check_stationarity
         from ..roadrisk_qgis.reports.stationarity import stationarity_report
 
@@ -76,13 +74,7 @@ class Stationarity(Tool):
         labels = polygons.columns[name].labels() if name else numbered
         regions = Regions.locate(polygons.geometry, labels, observations.points, reading.part(1, 1))
 
-        settings = KrigingSettings(
-            select=job.choice("SELECTION", [True, False]),
-            model=job.choice("VARIOGRAM", [None, *Model]),
-            threshold=job.optional_number("THRESHOLD"),
-            equal_weights=job.flag("EQUAL_WEIGHTS"),
-            seed=job.integer("SEED"),
-        )
+        settings = shared.read_settings(job)
         found = check_stationarity(observations, regions, settings, job.step("Fitting", 0.1, 0.85))
 
         writing = job.step("Writing", 0.85, 1)
