@@ -10,6 +10,7 @@ from .bayesian_rates import BayesianRates
 from .count_crashes import CountCrashes
 from .example_data import ExampleData
 from .high_injury_network import HighInjuryNetwork
+from .install_packages import InstallPackages
 from .krige_weather import KrigeWeather
 from .network_kriging import NetworkKriging
 from .regression_kriging import RegressionKriging
@@ -35,6 +36,7 @@ TOOLS: tuple[type[Tool], ...] = (
     SeverityShares,
     Smeed,
     SeverityShap,
+    InstallPackages,
 )
 
 

@@ -1,1 +1,5 @@
 """RoadRisk below its Processing tools: models, layers, reports and dialogs."""
+
+from .packages.private import activate
+
+activate()

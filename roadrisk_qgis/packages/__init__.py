@@ -1,0 +1,1 @@
+"""The Python packages that the tools need, and installing them. Standard library only."""

@@ -1,0 +1,99 @@
+"""Installing packages with pip, all or none, beside those that QGIS has."""
+
+import importlib
+import re
+from collections.abc import Sequence
+from importlib import metadata, util
+from pathlib import Path
+
+from ..models.errors import InputError
+from . import private
+from .interpreter import Failed, Watcher, find_python, run
+from .requirements import Requirement
+
+# One line that pip cannot read spoils the whole file, and Linux has versions like 1.1build1.
+_PIN = re.compile(r"[a-z0-9][a-z0-9-]*==(\d+!)?\d+(\.\d+)*((a|b|rc|\.post|\.dev)\d+)*(\+[\w.]+)?")
+# A user's pip settings could otherwise make it uninstall QGIS's packages, or write elsewhere.
+_OVERRULED = ("FORCE_REINSTALL", "UPGRADE", "IGNORE_INSTALLED", "USER", "NO_DEPS", "DRY_RUN")
+_CAUSES = {
+    "No space left|not enough space": "The disk is full.",
+    "CERTIFICATE_VERIFY_FAILED": (
+        "The package index's certificate is not trusted. If your network inspects traffic, set "
+        "PIP_CERT to its certificate file."
+    ),
+    r"Retrying \(|ProxyError|ConnectionError|timed out": (
+        "The package index could not be reached. Check the connection; behind a proxy, set "
+        "HTTPS_PROXY."
+    ),
+    "ResolutionImpossible": "No release fits the packages that QGIS has, which are never changed.",
+    "No matching distribution": (
+        "pip found no ready-built release for this Python. The computer may be offline."
+    ),
+}
+
+
+def install(requirements: Sequence[Requirement], watcher: Watcher) -> None:
+    """Afterwards they can be imported, without a restart."""
+    if util.find_spec("pip") is None:
+        raise InputError(
+            "This QGIS has no pip. Add the package python3-pip with your system's package manager "
+            "(on Windows, OSGeo4W Setup)."
+        )
+    python = find_python()
+    with private.on_trial(private.folder(), "new-") as trial:
+        _pip_install(python, requirements, trial, watcher)
+        # Where pip puts packages under a prefix differs between systems.
+        sites = sorted({found.parent for found in trial.glob("**/*-packages/*.dist-info")})
+        for requirement in requirements:
+            _check_import(python, requirement, sites, watcher)
+        (trial / "sites.pth").write_text("".join(f"{s.relative_to(trial)}\n" for s in sites))
+        last = max((int(earlier.name) for earlier in private.installs()), default=0)
+        trial.rename(trial.with_name(f"{last + 1:03}"))
+    private.activate()
+    importlib.invalidate_caches()
+
+
+def _pip_install(
+    python: Path, requirements: Sequence[Requirement], prefix: Path, watcher: Watcher
+) -> None:
+    pins = prefix / "pinned.txt"
+    pins.write_text("\n".join(_present_versions()), encoding="utf-8")
+    command: list[str | Path] = [python, "-m", "pip", "install", "--prefix", prefix]
+    command += ["--constraint", pins, "--only-binary", ":all:", "--retries", "2", "--no-input"]
+    command += ["--progress-bar", "off", "--no-warn-script-location", "--disable-pip-version-check"]
+    command += [requirement.to_install for requirement in requirements]
+
+    def log(line: str) -> None:
+        if not line.startswith("Requirement already satisfied"):
+            watcher.log(line)
+
+    settings = {f"PIP_{name}": "0" for name in _OVERRULED} | {"PIP_ROOT_USER_ACTION": "ignore"}
+    try:
+        run(command, Watcher(log, watcher.poll), variables=settings)
+    except Failed as failure:
+        causes = (cause for sign, cause in _CAUSES.items() if re.search(sign, str(failure)))
+        cause = next(causes, "pip failed.")
+        raise InputError(f"{cause} Nothing was installed. pip said:\n{failure.ending}") from None
+
+
+def _present_versions() -> list[str]:
+    """Pinned, every package stays as it is, and pip picks releases that suit it."""
+    versions: dict[str, str] = {}
+    for found in metadata.distributions():
+        name = re.sub(r"[-_.]+", "-", found.metadata["Name"] or "").lower()
+        versions.setdefault(name, found.version)
+    pins = (f"{name}=={version}" for name, version in versions.items())
+    return sorted(filter(_PIN.fullmatch, pins))
+
+
+def _check_import(
+    python: Path, requirement: Requirement, sites: Sequence[Path], watcher: Watcher
+) -> None:
+    watcher.log(f"Checking that {requirement.name} loads")
+    try:
+        run([python, "-c", f"import {requirement.module}"], Watcher(poll=watcher.poll), sites)
+    except Failed as failure:
+        raise InputError(
+            f"{requirement.name} does not load on this computer, so nothing was installed. Leave "
+            f"it out to install the others. It said:\n{failure.ending}"
+        ) from None

@@ -1,0 +1,5 @@
+OPTIONS = {}
+
+
+def parameters(town, folder):
+    return {}
