@@ -51,9 +51,8 @@ def install_cmdstan(watcher: Watcher) -> None:
         try:
             run(command + ["--compiler"] * (sys.platform == "win32"), watcher)
         except Failed as failure:
-            raise InputError(
-                f"CmdStan could not be downloaded or built, and was not installed:\n{failure.ending}"
-            ) from None
+            problem = "CmdStan could not be downloaded or built, and was not installed."
+            raise InputError(f"{problem}\n{failure.ending}") from None
         use_cmdstan(next(iter(_releases(folder)), folder))
 
 

@@ -73,7 +73,7 @@ def _pip_install(
     except Failed as failure:
         causes = (cause for sign, cause in _CAUSES.items() if re.search(sign, str(failure)))
         cause = next(causes, "pip failed.")
-        raise InputError(f"{cause} Nothing was installed. pip said:\n{failure.ending}") from None
+        raise InputError(f"{cause} Nothing was installed.\n{failure.ending}") from None
 
 
 def _present_versions() -> list[str]:
@@ -95,5 +95,5 @@ def _check_import(
     except Failed as failure:
         raise InputError(
             f"{requirement.name} does not load on this computer, so nothing was installed. Leave "
-            f"it out to install the others. It said:\n{failure.ending}"
+            f"it out to install the others.\n{failure.ending}"
         ) from None

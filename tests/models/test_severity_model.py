@@ -1,11 +1,11 @@
 import datetime
 import json
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pytest
-import shap
 import xgboost
 from hypothesis import given
 from hypothesis import strategies as st
@@ -48,7 +48,12 @@ def reference(member, encoding, values):
         feature_types=encoding.types,
         enable_categorical=True,
     )
-    by_column = shap.TreeExplainer(booster).shap_values(table)
+    if find_spec("shap"):
+        import shap
+
+        by_column = shap.TreeExplainer(booster).shap_values(table)
+    else:  # No shap for numpy 1.26 reads XGBoost 3.2's models. XGBoost has TreeSHAP too.
+        by_column = booster.predict(table, pred_contribs=True)[:, :, :-1].transpose(0, 2, 1)
     owned = encoding.owners[:, None] == np.arange(len(encoding.factors))
     by_factor = np.einsum("nck,cf->nkf", by_column, owned)
     return by_factor, booster.predict(table, output_margin=True), booster.predict(table)

@@ -209,5 +209,5 @@ def test_without_cmdstan_or_cmdstanpy_it_says_what_to_install(tmp_path, monkeypa
     monkeypatch.setenv("CMDSTAN", str(tmp_path))
     assert "CmdStan is missing" in refusal(TOOL, **small_areas(5, ENGINE=1))
     monkeypatch.setitem(sys.modules, "cmdstanpy", None)
-    assert "pip install cmdstanpy" in refusal(TOOL, **small_areas(5, ENGINE=1))
+    assert "cmdstanpy is missing" in refusal(TOOL, **small_areas(5, ENGINE=1))
     assert run(TOOL, **small_areas(5))["ELPD_LOO"] < 0

@@ -8,11 +8,12 @@ import hashlib
 import logging
 import re
 import subprocess  # nosec B404
+import sys
 import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,8 @@ from typing import Any
 import numpy as np
 
 from ...about import RESOURCES
+from ...packages.cmdstan import find_cmdstan
+from ...packages.requirements import INSTALLER
 from ..arrays import Floats
 from ..compiled import cache_folder
 from ..errors import InputError
@@ -32,9 +35,8 @@ MAX_DIVERGENT_SHARE = 0.01
 _WATCHED_PER_VARIABLE = 60
 _HOW_TO_INSTALL = (
     "The Stan engine needs the Python package cmdstanpy, CmdStan and a C++ compiler, and {} is "
-    "missing. Install them with QGIS's own Python: python -m pip install cmdstanpy, then "
-    "python -m cmdstanpy.install_cmdstan (on Windows, add --compiler). Or choose the built-in "
-    "engine, which fits the same models and needs none of these."
+    "missing. Choose the built-in engine, which fits the same models and needs none of these, or "
+    f"use {INSTALLER} INSTALL_CMDSTAN=true"
 )
 
 
@@ -125,6 +127,10 @@ def compiled_program(program: str) -> Path:
     executable = folder / f"{program}-{version}-{key}{cmdstanpy.utils.EXTENSION}"
     if not executable.exists():
         folder.mkdir(parents=True, exist_ok=True)
+        if sys.platform == "win32":
+            with suppress(ValueError):  # The installer puts a compiler beside CmdStan.
+                beside = str(Path(cmdstanpy.cmdstan_path()).parent)
+                cmdstanpy.utils.cxx_toolchain_path(install_dir=beside)
         # Built aside and then moved, so that another run never starts a half-written file.
         with tempfile.TemporaryDirectory(dir=folder) as aside:
             source = Path(aside) / f"{program}.stan"
@@ -133,7 +139,7 @@ def compiled_program(program: str) -> Path:
                 Path(cmdstanpy.compile_stan_file(source)).replace(executable)
             except (ValueError, RuntimeError) as error:
                 advice = _HOW_TO_INSTALL.format("a working compiler")
-                raise InputError(f"{advice} The build ended with: {str(error)[-600:]}") from None
+                raise InputError(f"{advice}\nThe build ended with: {str(error)[-600:]}") from None
     cmdstanpy.CmdStanModel(exe_file=executable)  # On Windows, puts Stan's libraries on the PATH.
     return executable
 
@@ -144,12 +150,11 @@ def _cmdstanpy() -> Any:
     logger.handlers, logger.propagate = [logging.NullHandler()], False
     try:
         import cmdstanpy
-
-        cmdstanpy.cmdstan_path()
     except ImportError:
         raise InputError(_HOW_TO_INSTALL.format("cmdstanpy")) from None
-    except ValueError:
-        raise InputError(_HOW_TO_INSTALL.format("CmdStan")) from None
+    if (folder := find_cmdstan()) is None:
+        raise InputError(_HOW_TO_INSTALL.format("CmdStan"))
+    cmdstanpy.set_cmdstan_path(str(folder))
     return cmdstanpy
 
 
