@@ -1,12 +1,16 @@
 RUN := scripts/run
 
-.PHONY: demo test lint bench package gui
+.PHONY: demo test test-oldest lint bench package docs screenshots gui
 
 demo:  ## Run the tools on example data, and leave a project, maps and reports in demo/
 	$(RUN) python scripts/demo.py demo
 
 test:  ## Run the tests; TESTS=tests/FILE picks some
 	$(RUN) python -m pytest -n 2 --dist loadfile --max-worker-restart 0 $(TESTS)
+
+test-oldest:  ## The tests on QGIS 3.40, numpy 1.26 and ArviZ 0.23; the Bayesian ones on ArviZ 1 too
+	scripts/test-stack oldest $(TESTS)
+	scripts/test-stack newest $(or $(TESTS),-k "bayes or shares or stack")
 
 lint:
 	$(RUN) ruff check .
@@ -19,6 +23,13 @@ bench:  ## Time the tools beside their peers; BENCH=NAME picks benchmarks/bench_
 
 package:  ## Build the plugin zip in dist/
 	python3 scripts/package.py dist
+
+docs:  ## Renew the tools' pages and the texts to translate
+	$(RUN) python scripts/tool_pages.py
+	$(RUN) python scripts/translations.py
+
+screenshots:  ## Renew the tutorial's pictures
+	$(RUN) python scripts/screenshots.py
 
 gui:  ## Start the QGIS desktop with the plugin on
 	$(RUN) qgis $(wildcard demo/roadrisk.qgz)

@@ -15,6 +15,7 @@ from qgis.PyQt.QtGui import QIcon
 
 from ..roadrisk_qgis.about import RESOURCES
 from ..roadrisk_qgis.models.errors import Cancelled, InputError
+from ..roadrisk_qgis.packages.requirements import missing_package
 
 if TYPE_CHECKING:
     from .job import Job
@@ -114,12 +115,7 @@ class Tool(QgsProcessingAlgorithm):
         except MemoryError:
             return "There is not enough memory for this input."
         except ModuleNotFoundError as error:
-            package = (error.name or "").partition(".")[0]
-            return (
-                f"{self.title} needs the Python package '{package}', which this QGIS lacks. "
-                f"Install it with QGIS's own Python (on Windows, in the OSGeo4W Shell): "
-                f"python -m pip install {package}. Do not let pip upgrade numpy, which QGIS needs."
-            )
+            return missing_package(self.title, error.name)
 
     def postProcessAlgorithm(
         self, context: QgsProcessingContext, feedback: QgsProcessingFeedback | None

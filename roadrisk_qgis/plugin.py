@@ -7,7 +7,9 @@ from qgis.core import QgsApplication
 from qgis.PyQt.QtCore import Qt
 
 from ..processing_algorithms.base import GROUPS
+from ..processing_algorithms.install_packages import InstallPackages
 from ..processing_algorithms.provider import RoadRiskProvider
+from .packages.requirements import missing_package
 
 
 class RoadRiskPlugin:
@@ -16,6 +18,7 @@ class RoadRiskPlugin:
         self._provider: RoadRiskProvider | None = None
         self._menu: Any = None
         self._explorer: Any = None
+        self._installer: Any = None
 
     def initProcessing(self) -> RoadRiskProvider:
         if self._provider is None:
@@ -29,19 +32,28 @@ class RoadRiskPlugin:
         for group in GROUPS:
             self._menu.addSeparator()
             for tool in provider.algorithms():
-                if tool.groupId() == group:
+                if tool.groupId() == group and tool.name() != InstallPackages.tool_id:
                     action = self._menu.addAction(tool.icon(), f"{tool.displayName()}…")
                     action.triggered.connect(partial(_open_dialog, tool.id()))
         self._menu.addSeparator()
         explorer = self._menu.addAction(provider.icon(), "Severity Explorer")
         explorer.triggered.connect(self._show_explorer)
+        self._menu.addAction("Install Packages…").triggered.connect(self._show_installer)
+
+    def _show_installer(self, checked: bool = False) -> None:
+        from .gui.installer import InstallerDialog
+
+        if self._installer is None:
+            self._installer = InstallerDialog(self._iface.mainWindow())
+        self._installer.show()
+        self._installer.raise_()
 
     def _show_explorer(self, checked: bool = False) -> None:
         if self._explorer is None:
             try:
                 from .gui.severity_explorer import SeverityExplorer
             except ModuleNotFoundError as error:
-                needs = f"The explorer needs the Python package '{error.name}'."
+                needs = missing_package("The explorer", error.name)
                 self._iface.messageBar().pushCritical("RoadRisk", needs)
                 return
             self._explorer = SeverityExplorer(self._iface.mapCanvas(), self._iface.mainWindow())
@@ -51,6 +63,9 @@ class RoadRiskPlugin:
         self._explorer.setUserVisible(True)
 
     def unload(self) -> None:
+        if self._installer is not None:
+            self._installer.reject()
+            self._installer.deleteLater()
         if self._explorer is not None:
             self._explorer.close()
             self._iface.removeDockWidget(self._explorer)
@@ -60,7 +75,7 @@ class RoadRiskPlugin:
             self._menu.deleteLater()
         if self._provider is not None:
             QgsApplication.processingRegistry().removeProvider(self._provider)
-        self._menu = self._provider = self._explorer = None
+        self._menu = self._provider = self._explorer = self._installer = None
 
 
 def _open_dialog(tool_id: str, checked: bool = False) -> None:
