@@ -52,7 +52,7 @@ class InstallerDialog(QDialog):
     def __init__(self, parent: QWidget | None) -> None:
         super().__init__(parent)
         self.setWindowTitle("RoadRisk: Install Packages")
-        self.resize(860, 680)
+        self.resize(880, 480)
         self._feedback: _Feedback | None = None
         self._error = ""
 
@@ -61,6 +61,7 @@ class InstallerDialog(QDialog):
         self.table = QTableWidget(0, 3)
         self.table.setHorizontalHeaderLabels(["Package", "State", "Needed by"])
         self.table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+        self.table.setStyleSheet("QTableWidget::item { padding: 0 6px; }")
         self.table.verticalHeader().hide()
         for header in (self.table.horizontalHeader(), self.table.verticalHeader()):
             header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
@@ -70,9 +71,11 @@ class InstallerDialog(QDialog):
         self.build_stan = QCheckBox("Download and build it")
         self.build_stan.toggled.connect(self._enable)
         self._choose = QPushButton("Use Folder…")
+        self._choose.setAutoDefault(False)
         self._choose.clicked.connect(self._choose_cmdstan)
         self.log = QPlainTextEdit()
         self.log.setReadOnly(True)
+        self.log.setMinimumHeight(140)
         self.log.hide()
         self._busy = QProgressBar()
         self._busy.setRange(0, 0)
@@ -81,6 +84,7 @@ class InstallerDialog(QDialog):
         buttons.rejected.connect(self.reject)
         self.install_button = buttons.addButton("Install", QDialogButtonBox.ButtonRole.ActionRole)
         self.install_button.clicked.connect(self._install)
+        self.install_button.setDefault(True)
         self.stop_button = buttons.addButton("Stop", QDialogButtonBox.ButtonRole.ActionRole)
         self.stop_button.clicked.connect(self._stop)
 
@@ -169,8 +173,8 @@ class InstallerDialog(QDialog):
         self.log.appendPlainText(line)
 
     def _on_error(self, error: str) -> None:
+        """Its later lines repeat the end of the log."""
         self._error = self._error or error.partition("\n")[0]
-        self._on_line(error)
 
     def _on_end(self, succeeded: bool, results: object) -> None:
         self._feedback = None

@@ -91,7 +91,7 @@ def _check_import(
 ) -> None:
     watcher.log(f"Checking that {requirement.name} loads")
     try:
-        run([python, "-c", f"import {requirement.module}"], Watcher(poll=watcher.poll), sites)
+        run([python, "-Wignore", "-c", f"import {requirement.module}"], watcher, sites)
     except Failed as failure:
         raise InputError(
             f"{requirement.name} does not load on this computer, so nothing was installed. Leave "
