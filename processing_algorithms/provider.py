@@ -11,6 +11,7 @@ from .count_crashes import CountCrashes
 from .example_data import ExampleData
 from .high_injury_network import HighInjuryNetwork
 from .import_crashes import ImportCrashes
+from .install_packages import InstallPackages
 from .krige_weather import KrigeWeather
 from .network_kriging import NetworkKriging
 from .regression_kriging import RegressionKriging
@@ -37,6 +38,7 @@ TOOLS: tuple[type[Tool], ...] = (
     SeverityShares,
     Smeed,
     SeverityShap,
+    InstallPackages,
 )
 
 
