@@ -116,6 +116,6 @@ def _codes(job: Job, parameter: str) -> dict[str, object]:
 def _encoding(job: Job) -> str:
     name = job.text("ENCODING").strip()
     try:
-        return name and codecs.lookup(name).name
+        return name and codecs.lookup(name).name.removesuffix("-sig")
     except LookupError:
         raise InputError(f"ENCODING '{name}' is unknown. Write one such as cp1250.") from None

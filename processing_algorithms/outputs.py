@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
+    QgsFields,
     QgsMapLayer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
@@ -61,6 +62,7 @@ class Outputs:
         self._to_load: dict[str, QgsProcessingContext.LayerDetails] = {}
         self._styles: dict[str, VectorStyle | RasterStyle] = {}
         self._sinks: dict[str, Callable[[Progress], str]] = {}
+        self._in_memory: set[str] = set()
         self._written: list[str] = []
         self._packages: dict[str, dict[str, tuple[FileDestination, VectorStyle]]] = {}
         for definition in tool.destinationParameterDefinitions():
@@ -173,6 +175,8 @@ class Outputs:
         appends = isinstance(value, QgsProcessingOutputLayerDefinition) and value.useRemapping()
         if kind == "sink":
             file = None if appends else FileDestination.of_vector(text)
+            if text.startswith("memory:"):
+                self._in_memory.add(name)
         else:
             file = FileDestination.of_file(text)
             if kind == "rasterDestination" and file.path.suffix.lower() not in (".tif", ".tiff"):
@@ -203,12 +207,17 @@ class Outputs:
     def _fill_sink(
         self, name: str, features: Features, style: VectorStyle, progress: Progress
     ) -> str:
-        shape = features.fields, features.geometry_type, features.crs
+        # Asked to make them, QGIS drops a temporary layer's field comments, and warns of each.
+        fields = QgsFields() if name in self._in_memory else features.fields
+        shape = fields, features.geometry_type, features.crs
         sink, result = self._tool.parameterAsSink(self._parameters, name, self._context, *shape)
         if sink is None:
             raise InputError(self._tool.invalidSinkError(self._parameters, name))
         layer = self._context.temporaryLayerStore().mapLayer(result)
-        in_memory = layer is not None and layer.providerType() == "memory"
+        in_memory = name in self._in_memory
+        if in_memory:
+            layer.dataProvider().addAttributes(features.fields.toList())
+            layer.updateFields()
         # A database table cannot be taken back, so once begun it is finished.
         writing.fill(sink, features, progress if in_memory else SILENT)
         del sink

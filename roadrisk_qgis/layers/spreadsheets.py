@@ -1,9 +1,13 @@
 """The sheets of a workbook as rows of text, read by GDAL."""
 
+import io
+import re
 import uuid
+import zipfile
+import zlib
 from collections.abc import Iterator
 
-from osgeo import gdal
+from osgeo import gdal, ogr
 
 from ..models.errors import InputError
 from ..models.importing.files import File
@@ -15,6 +19,11 @@ _AS_TEXT = {f"OGR_{driver}_FIELD_TYPES": "STRING" for driver in _DRIVERS[:3]}
 
 
 def sheet_readings(file: File, data: bytes) -> list[Reading]:
+    if _counts_from_1904(data):
+        raise InputError(
+            f"{file.name} uses the 1904 date system, whose dates would be read four years early. "
+            "Save it as CSV."
+        )
     path = f"/vsimem/{uuid.uuid4().hex}{file.suffix}"
     gdal.FileFromMemBuffer(path, data)
     try:
@@ -31,7 +40,16 @@ def sheet_readings(file: File, data: bytes) -> list[Reading]:
         gdal.Unlink(path)
 
 
-def _reading(file: File, sheet: gdal.Dataset, one_of_several: bool) -> Reading:
+def _counts_from_1904(data: bytes) -> bool:
+    """GDAL ignores this setting of a workbook."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as book, book.open("xl/workbook.xml") as settings:
+            return bool(re.search(rb"date1904=.(1|true)", settings.read(2**20)))
+    except (zipfile.BadZipFile, zlib.error, KeyError, RuntimeError):
+        return False
+
+
+def _reading(file: File, sheet: ogr.Layer, one_of_several: bool) -> Reading:
     name = f"{file.name}, sheet {sheet.GetName()}" if one_of_several else file.name
     columns = range(sheet.GetLayerDefn().GetFieldCount())
     if len(columns) * sheet.GetFeatureCount() > MAX_CELLS:

@@ -1,5 +1,6 @@
 """The whole import. Every row below a header is either imported or rejected with its reason."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +20,7 @@ from .recognition import find_headers, why_not_recognised
 from .tables import MAX_CELLS, MAX_ROWS, Reading, Rejected, Table, read_table, too_large
 from .values import TableNumbers, source_columns
 
-_CURE = "For another table, name its X and Y columns and their CRS, or give a FORMAT_FILE."
+_CURE = " For another table, name its X and Y columns and their CRS, or give a FORMAT_FILE."
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def read_tables(
     if not found.tables:
         others = " No other file is a crash table either." * (len(found.skipped) > 1)
         first_problem = found.skipped[0] if found.skipped else f"{files[0].name} is empty."
-        raise InputError(f"{first_problem}{others} {_CURE}")
+        raise InputError(f"{first_problem}{others}{_CURE * (len(formats) > 1)}")
     return found
 
 
@@ -133,7 +134,9 @@ def _mark_repeats(
 def _nothing_placed(table: Table, rejected: Sequence[Rejected]) -> str:
     if not rejected:
         return f"{table.name} has a header, but no rows."
-    first, position = rejected[0], table.format.positions[0]
+    commonest = Counter(row.reason for row in rejected).most_common(1)[0][0]
+    first = next(row for row in rejected if row.reason == commonest)
+    position = table.format.positions[0]
     return (
         f"None of the {len(rejected):,} rows can be placed. Line {first.line} of {first.file}: "
         f"{first.reason}. Check that {position.x} holds x (east), {position.y} holds y (north), "

@@ -30,7 +30,7 @@ class Derived:
 
 
 def has_strange_code(table: Table) -> Bools:
-    """The rows with a decimal number where a code belongs, or with a code where a word does."""
+    """The rows with something else where one of the format's codes belongs."""
     strange = np.zeros(len(table.lines), dtype=bool)
     for rule in table.format.rules.values():
         if rule.labels and (column := table.column(rule.column)):
@@ -116,13 +116,15 @@ class _Reader:
         clocks = [
             re.sub(r"^.*[\sT](?=\d\d?:\d\d)", "", t) if ":" in t else "" for t in column.texts
         ]
+        if len(clocks) > 1 and set(clocks) <= {"", "00:00", "00:00:00"}:
+            clocks = [""] * len(clocks)  # Dates without times, as spreadsheets show them.
         timed = np.floor(_each(Cells(column.name, clocks, column.index), hours))
         return np.where(np.isnan(numbers), timed, _whole(numbers, 0, 24) % 24)
 
     def _dates(self, weekday: Labels) -> Days:
         _, column = self._source("date")
         days_only = [re.sub(r"[T\s]+\d\d?:\d\d.*", "", text) for text in column.texts]
-        readable = {text: text if is_date(text) else None for text in set(days_only)}
+        readable = {text: text if is_date(text) else _from_serial(text) for text in set(days_only)}
         texts = [readable[text] for text in days_only]
         self._account("date", column, np.array([text is None for text in texts], bool))
 
@@ -204,6 +206,12 @@ def _each(column: Cells, parse: Callable[[Column], Floats]) -> Floats:
             if (misread := misread + 1) > _MAX_MISREAD:
                 break
     return np.array([parsed[text] for text in column.texts], dtype=float)
+
+
+def _from_serial(text: str) -> str | None:
+    """A spreadsheet's number of a day, from 1954 to 2064."""
+    serial = re.fullmatch(r"([2-5]\d{4})(?:[.,]\d+)?", text)
+    return str(np.datetime64("1899-12-30") + int(serial[1])) if serial else None
 
 
 def _weekdays(days: Days) -> Labels:

@@ -89,10 +89,11 @@ class Format:
 
 def folded(text: str) -> str:
     """A name or code without its case, accents and spacing, and a whole number without padding."""
+    text = text.replace("\u2212", "-")
     if whole := re.fullmatch(r"\s*(-?)0*(\d+)(?:[.,]00?)?\s*", text):
         return whole[1] + whole[2]
     letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    return " ".join("".join(letters).casefold().replace("_", " ").split())
+    return "".join("".join(letters).casefold().replace("_", " ").split())
 
 
 def shipped_formats() -> list[Format]:

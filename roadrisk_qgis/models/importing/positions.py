@@ -47,7 +47,8 @@ def place(
         xy, own = _checked(table, position, numbers, geodesy)
         xy[own != ""] = np.nan
         progress(0)
-        xy = geodesy.to_output(xy, position.crs)
+        if (own == "").any():
+            xy = geodesy.to_output(xy, position.crs)
         own[(own == "") & np.isnan(xy).any(axis=1)] = "outside the area"
         east, north = (xy - points).T
         if unit > _LEAST_REACH:  # Degrees.
@@ -70,7 +71,7 @@ def _checked(
     ]
     # 530,265 may have decimals or thousands. As a rule only one of the two is a place.
     point, comma = (int(_within(xy, box).sum()) for xy in readings)
-    if point == comma > 0 and not np.array_equal(*readings, equal_nan=True):
+    if point == comma > 0 and not np.array_equal(readings[0], readings[1], equal_nan=True):
         comma += all("." not in text for column in columns for text in column.texts)
     xy = readings[comma > point]
     unit = geodesy.metres_per_unit(position.crs)

@@ -91,15 +91,18 @@ def text_readings(name: str, data: bytes, encoding: str) -> list[Reading]:
     from charset_normalizer import from_bytes
 
     encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    text = from_bytes(data, cp_isolation=encodings, threshold=100).best()
-    if text is None:
+    fits = from_bytes(data, cp_isolation=encodings, threshold=100, preemptive_behaviour=False)
+    if not fits:
         raise InputError(
             f"{name} is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
             "If it is a table, give its ENCODING, such as cp1250."
         )
     if max(data.count(b"\n"), data.count(b"\r")) > 2 * MAX_ROWS:
         raise too_large(name)
-    lines = io.StringIO(str(text), newline="").readlines()
+    # Not best(), which goes by language, and took a UTF-8 table of numbers for Windows-1252.
+    encoding = min(fits, key=lambda fit: len(str(fit))).encoding.replace("utf_8", "utf_8_sig")
+    del fits
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding, newline="").readlines()
 
     def reading(separator: str) -> Reading:
         def rows_after(line: int, width: int) -> Iterator[Row]:

@@ -45,7 +45,9 @@ class TableNumbers:
     def typed(self, column: Cells) -> NDArray[Any]:
         """For each row: numbers if all are, and else the text."""
         sample = [text for text in column.texts[:_SAMPLE] if text]
-        if not np.isnan(read_numbers(sample)[0]).any() and not _ID.search("\n".join(column.texts)):
+        if not np.isnan(_numbers(sample, False)[0]).any() and not _ID.search(
+            "\n".join(column.texts)
+        ):
             numbers, (_, unclear) = self.of(column), self._once(column, False)
             filled = np.fromiter(map(bool, column.texts), bool, len(column.texts))
             guessed = unclear and self._comma is None and any("," in t for t in column.texts)
@@ -96,4 +98,4 @@ def _numbers(texts: list[str], comma: bool) -> tuple[Floats, bool]:
                 parts = joined.replace(",", ".").split("\n")
                 numbers = np.array([float(part or "nan") for part in parts])
                 return np.where(np.isinf(numbers), np.nan, numbers), False
-    return read_numbers(texts, comma)
+    return read_numbers([text.replace("\u2212", "-") for text in texts], comma)
