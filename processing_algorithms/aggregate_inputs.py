@@ -10,12 +10,12 @@ from ..roadrisk_qgis.layers.reading import KEY, Layer, Table
 from ..roadrisk_qgis.models.aggregation.counting import Crashes, Timing
 from ..roadrisk_qgis.models.aggregation.covariates import CovariateTable
 from ..roadrisk_qgis.models.aggregation.placing import place_crashes
-from ..roadrisk_qgis.models.aggregation.spans import Spans, parse_spans, spans_of_years
 from ..roadrisk_qgis.models.arrays import Bools, Floats, Ints
-from ..roadrisk_qgis.models.bayes.area_ids import group_areas, match_areas
 from ..roadrisk_qgis.models.dates import Period
 from ..roadrisk_qgis.models.errors import InputError
+from ..roadrisk_qgis.models.ids import group_areas, match_areas
 from ..roadrisk_qgis.models.parsing import Column
+from ..roadrisk_qgis.models.periods import Spans, parse_spans, spans_of_years
 from ..roadrisk_qgis.models.progress import Progress, in_background
 from .job import Job
 

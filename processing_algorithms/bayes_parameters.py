@@ -74,7 +74,7 @@ def read_sampling(job: "Job") -> "Sampling | None":
 def read_area_rows(job: "Job", progress: "Progress", fields: Sequence[str]) -> "AreaRows":
     """INPUT with these fields and its area id, joined to AREAS if they were given."""
     from ..roadrisk_qgis.layers.area_rows import AreaRows
-    from ..roadrisk_qgis.models.bayes.area_ids import group_areas, join_areas
+    from ..roadrisk_qgis.models.ids import group_areas, join_areas
 
     own_id = job.text("AREA_ID") or job.text("AREAS_ID")
     if not job.given("AREAS"):
@@ -104,7 +104,7 @@ def _has(table: "Table", field: str) -> bool:
 def _field_holding(
     job: "Job", ids: "Column", name: str, table: "Table", progress: "Progress"
 ) -> str:
-    from ..roadrisk_qgis.models.bayes.area_ids import matching_field
+    from ..roadrisk_qgis.models.ids import matching_field
 
     # Any small whole numbers would match a row number or a count, so only text is searched.
     texts = [field.name() for field in table.source.fields() if not field.isNumeric()]

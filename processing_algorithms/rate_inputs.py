@@ -38,8 +38,8 @@ def transform_parameters() -> Iterator[p.Parameter]:
 
 
 def read_observations(job: "Job", progress: "Progress") -> tuple["AreaRows", "Observations"]:
+    from ..roadrisk_qgis.models.periods import parse_periods
     from ..roadrisk_qgis.models.rates.observations import Observations
-    from ..roadrisk_qgis.models.rates.periods import parse_periods
 
     count, period, extra = job.text("COUNT"), job.text("PERIOD"), job.fields("EXTRA_COVARIATES")
     factors = list(filter(None, map(job.text, ["EXPOSURE", "DURATION"])))

@@ -121,7 +121,7 @@ class SeverityShares(Tool):
 def _victims(job: "Job", source: "AreaRows") -> "Victims":
     import numpy as np
 
-    from ..roadrisk_qgis.models.rates.periods import parse_periods
+    from ..roadrisk_qgis.models.periods import parse_periods
     from ..roadrisk_qgis.models.shares.victims import Victims
 
     columns, classes = source.table.columns, job.fields("CLASSES")

@@ -1,11 +1,13 @@
 """Colours and number formats that maps and reports share. All are safe for colour-blind readers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .models.wording import VERY_LIKELY
 
 SEQUENTIAL = ("#f6c667", "#f29441", "#dd5734", "#ab2444", "#5f1152")
 """Starts darker than most ramps, because thin pale lines vanish on a white map."""
@@ -44,6 +46,16 @@ class Scale:
         if values.min() >= 0 and stops[0] < 0 < centre:  # No negative shares or rates in a legend.
             stops[:2] = 0, centre / 2
         return cls(stops.tolist(), DIVERGING)
+
+
+def rgb(colours: Iterable[str]) -> NDArray[np.uint8]:
+    return np.array([list(bytes.fromhex(colour[1:])) for colour in colours], dtype=np.uint8)
+
+
+def sureness_colours(p_above: NDArray[Any]) -> list[str]:
+    """Red where very likely above, blue where very likely below, and else grey."""
+    sure = [p_above > VERY_LIKELY, p_above < 1 - VERY_LIKELY]
+    return list(np.select(sure, [RED, BLUE], "#8a8a8a").tolist())
 
 
 def number(value: float, digits: int = 3) -> str:

@@ -5,8 +5,8 @@ import shapely
 
 from roadrisk.roadrisk_qgis.models.design import Covariate
 from roadrisk.roadrisk_qgis.models.parsing import Column
+from roadrisk.roadrisk_qgis.models.periods import Periods
 from roadrisk.roadrisk_qgis.models.rates.observations import Observations
-from roadrisk.roadrisk_qgis.models.rates.periods import Periods
 
 SOCIAL = ["density", "cars", "roads"]
 WEATHER = ["temperature", "humidity", "rain"]

@@ -31,6 +31,11 @@ def scatter(values: Floats, where: Bools | Ints, size: int) -> Floats:
     return full
 
 
+def evenly(count: int, most: int) -> Ints:
+    """At most `most` of the positions 0 to `count` - 1, evenly spread."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
+
+
 def round_number(value: float) -> float:
     """The nearest of 1, 2, 2.5 and 5 times a power of ten."""
     steps = np.array([1, 2, 2.5, 5, 10]) * 10.0 ** np.floor(np.log10(value))

@@ -4,9 +4,11 @@ import numpy as np
 import shapely
 
 from .arrays import Floats, Geometries, Ints, expand
+from .progress import Progress, in_background, in_chunks
 from .roads.lines import Lines
 
 _MAX_OUTLINE_POINTS = 2_000_000
+_POLYGONS_AT_ONCE = 16
 
 
 def midpoints(geometries: Geometries) -> Floats:
@@ -28,6 +30,25 @@ def outline_points(geometries: Geometries, spacing: float) -> tuple[Floats, Ints
     along = lines.starts[part] + lines.lengths[part] * (step + 0.5) / counts[part]
     owners = np.concatenate([np.flatnonzero(is_line)[lines.feature[part]], others])
     return np.vstack([lines.points_at(along), midpoints(geometries[others])]), owners
+
+
+def as_points(places: Floats) -> Geometries:
+    """None where a place is unknown."""
+    known = np.isfinite(places).all(axis=1)
+    return np.where(known, shapely.points(np.nan_to_num(places)), np.array(None))
+
+
+def points_in_polygons(
+    points: Geometries, polygons: Geometries, progress: Progress, margin: float = 0.0
+) -> Ints:
+    """Two rows: each polygon, and a point that lies in it or within `margin` metres of it."""
+    tree = in_background(lambda: shapely.STRtree(points), progress.part(0, 0))
+    test = ("dwithin", margin) if margin else ("intersects",)
+
+    def pairs(part: slice) -> Ints:
+        return np.asarray(tree.query(polygons[part], *test) + np.array([[part.start], [0]]))
+
+    return np.hstack(in_chunks(pairs, len(polygons), _POLYGONS_AT_ONCE, progress))
 
 
 def _is_line(geometries: Geometries) -> np.ndarray:

@@ -13,10 +13,12 @@ from ..models.rates.effects import Estimate
 from ..models.rates.fitting import HARMLESS_EXTRA_SD, WITH_EXTRA, Fitted, RateFit
 from ..models.rates.propagation import TOLERANCE
 from ..models.rates.units import RateUnit
+from ..models.wording import VERY_LIKELY
 from ..palette import number
 from . import rate_figures as figures
 from . import rate_findings as words
-from .document import Figure, Report, Section, Table
+from .document import Block, Report, Section, Table
+from .tables import interval, probability
 
 _LISTED_ROWS = 10
 _CRITERIA: dict[Criterion, str] = {"loo": "LOO", "waic": "WAIC"}
@@ -28,7 +30,6 @@ _MEANINGS = {
     "time_sd": "SD of the periods' log rates",
     "persistence": "Correlation of one period with the next",
 }
-Block = str | Table | Figure
 
 
 def bayesian_rates_report(fit: RateFit, unit: RateUnit) -> Report:
@@ -46,14 +47,17 @@ def bayesian_rates_report(fit: RateFit, unit: RateUnit) -> Report:
     summary = {
         "model": fit.chosen.posterior.model.name,
         "engine": "stan" if fit.settings.sampling else "built in",
-        "rows_fitted": len(above),
-        "rows_predicted": len(fit.rows.source) - len(above),
-        "left_out": fit.rows.left_out,
+        "rows": {
+            "total": len(fit.data.count.values),
+            "used": len(above),
+            "predicted": len(fit.rows.source),
+            "left_out": fit.rows.left_out,
+        },
         "overall_rate": fit.rows.overall_rate * unit.per,
         "rate_per": unit.per,
         "unit": unit.label,
-        "very_likely_above": int((above > words.SURE).sum()),
-        "very_likely_below": int((above < 1 - words.SURE).sum()),
+        "very_likely_above": int((above > VERY_LIKELY).sum()),
+        "very_likely_below": int((above < 1 - VERY_LIKELY).sum()),
         **_estimates(fit.chosen),
         "with_and_without_extra": {name: _estimates(one) for name, one in fit.variants.items()},
         "elpd_loo": fit.chosen.score.elpd_loo,
@@ -74,7 +78,7 @@ def bayesian_rates_report(fit: RateFit, unit: RateUnit) -> Report:
         "Bayesian crash rates",
         words.headline(fit, unit),
         [*warnings, *words.findings(fit, unit)],
-        bool(warnings) or not (above > words.SURE).any(),
+        bool(warnings) or not (above > VERY_LIKELY).any(),
         sections,
         summary,
         ["arviz", "cmdstanpy"],
@@ -123,8 +127,8 @@ def _rates(fit: RateFit, unit: RateUnit) -> list[Block]:
             f"{rows.counts[row]:,.0f}",
             number(rows.counts[row] * scale[row]),
             number(expected.mean[row] * scale[row]),
-            " to ".join(number(end[row] * scale[row]) for end in (expected.low, expected.high)),
-            "> 99%" if expected.p_above[row] > 0.99 else f"{expected.p_above[row]:.0%}",
+            interval(expected.low[row] * scale[row], expected.high[row] * scale[row]),
+            probability(expected.p_above[row]),
         ]
         for row in np.argsort(-(expected.low * scale)[:counted], kind="stable")[:_LISTED_ROWS]
     ]
@@ -156,7 +160,7 @@ def _effects(fit: RateFit) -> list[Block]:
                     effect.change,
                     effect.transform,
                     number(effect.rate_ratio.mean, 4),
-                    f"{number(effect.rate_ratio.low, 4)} to {number(effect.rate_ratio.high, 4)}",
+                    interval(effect.rate_ratio.low, effect.rate_ratio.high, 4),
                     f"{number(effect.coefficient.mean)} ± {number(effect.coefficient.sd, 2)}",
                 ]
                 for effect in effects
@@ -173,7 +177,7 @@ def _effects(fit: RateFit) -> list[Block]:
             blocks.append(Table(header, lines, 3, [i for i, e in enumerate(effects) if e.clear]))
     blocks += fullest.regressors.remarks(len(fit.rows.counted))
     lines = [
-        [name, _MEANINGS[name], number(one.mean), number(one.sd, 2), words.interval(one)]
+        [name, _MEANINGS[name], number(one.mean), number(one.sd, 2), interval(one.low, one.high)]
         for name, one in _parameters(fit.chosen).items()
     ]
     return [*blocks, Table(["Parameter", "Meaning", "Mean", "SD", "95% interval"], lines, 2)]
@@ -258,9 +262,9 @@ def _checks(fit: RateFit) -> list[Block]:
 def _computation(fit: RateFit) -> list[Block]:
     rows, graph, found = fit.rows, fit.graph, fit.chosen.posterior.diagnostics
     lines = [
-        ["Rows in the fit", len(rows.counted)],
-        ["Rows predicted", len(rows.source) - len(rows.counted)],
-        *([f"Rows left out: {reason}", count] for reason, count in rows.left_out.items()),
+        ["Used in the fit", len(rows.counted)],
+        ["Predicted, for lack of a count", len(rows.source) - len(rows.counted)],
+        *([f"Left out of the fit: {reason}", count] for reason, count in rows.left_out.items()),
     ]
     if graph and fit.data.polygons is not None:
         lines += [

@@ -29,10 +29,13 @@ class Figure:
     """In inches, at a width of 8."""
 
 
+Block = str | Table | Figure
+
+
 @dataclass(frozen=True)
 class Section:
     title: str
-    blocks: Sequence[str | Table | Figure]
+    blocks: Sequence[Block]
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from ..palette import (
     Scale,
     distance,
     number,
+    rgb,
 )
 from .document import Figure
 
@@ -140,22 +141,18 @@ def leave_one_out_figure(left_out: LeaveOneOut) -> Figure:
     return Figure(caption, draw, 2.9)
 
 
-def _table(colours: Any) -> Any:
-    return np.array([list(bytes.fromhex(colour[1:])) for colour in colours])
-
-
 def _blended(scale: Scale, blank: str) -> Any:
     """Values to RGB, `blank` for NaN. Much faster than letting matplotlib resample floats."""
     stops = np.linspace(0, 254, len(scale.values))
-    table = np.column_stack([np.interp(range(255), stops, c) for c in _table(scale.colours).T])
-    table = np.vstack([table, _table([blank])]).astype(np.uint8)
+    table = np.column_stack([np.interp(range(255), stops, c) for c in rgb(scale.colours).T])
+    table = np.vstack([table, rgb([blank])]).astype(np.uint8)
     return lambda band: table[
         np.nan_to_num(np.interp(band, scale.values, stops), nan=255).astype(int)
     ]
 
 
 def _classed(scale: Scale, blank: str) -> Any:
-    table = _table([*scale.colours, blank]).astype(np.uint8)
+    table = rgb([*scale.colours, blank])
     return lambda band: table[np.where(np.isnan(band), -1, np.digitize(band, scale.values[1:-1]))]
 
 

@@ -10,6 +10,7 @@ from ..models.kriging.regression_kriging import KrigingFit
 from ..models.kriging.validation import LeaveOneOut, Signal, rmse_gain
 from ..models.kriging.variogram import Variogram
 from ..models.regression import Coefficient
+from ..models.wording import VERY_LIKELY
 from ..palette import number
 from .document import Section
 from .tables import coefficients_table, dropped_table
@@ -18,7 +19,6 @@ EVIDENCE = (
     "Evidence is the gain in log likelihood over a model with no spatial pattern; below 3 it "
     "may be chance."
 )
-_VERY_LIKELY = 0.95
 
 
 def findings(
@@ -50,7 +50,7 @@ def findings(
     because = ", counting their covariates' effects" if has_trend else ""
     lines.append(
         f"{hotspots:,} of {predicted:,} features ({hotspots / predicted:.1%}) are very likely "
-        f"(over {_VERY_LIKELY:.0%}) above {what} of {number(fit.threshold)}{because}."
+        f"(over {VERY_LIKELY:.0%}) above {what} of {number(fit.threshold)}{because}."
     )
     rmsse = left_out.measures().rmsse
     if abs(rmsse - 1) > 0.1 + 2 / np.sqrt(2 * len(fit.sample.rows)):
@@ -109,4 +109,4 @@ def kriging_summary(
 
 def _counts(prediction: Prediction) -> tuple[int, int]:
     """The hotspots, and all that is predicted."""
-    return int((prediction.p_exceed > _VERY_LIKELY).sum()), int(np.isfinite(prediction.value).sum())
+    return int((prediction.p_exceed > VERY_LIKELY).sum()), int(np.isfinite(prediction.value).sum())

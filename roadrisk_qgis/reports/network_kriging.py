@@ -11,7 +11,7 @@ from ..models.kriging.path_kriging import PathKriging
 from ..models.kriging.surface import Surface
 from ..models.kriging.validation import Lead, Signal, rmse_gain
 from ..palette import BLUE, GREY, INK, distance, number
-from .document import Figure, Report, Section, Table
+from .document import Block, Figure, Report, Section, Table
 from .kriging_figures import leave_one_out_figure, surface_figure, variogram_figure
 from .kriging_text import EVIDENCE, findings, kriging_summary, noise_text, trend_section
 from .tables import features_table, measures_table
@@ -185,7 +185,7 @@ def _path_section(fit: NetworkFit, paths: PathKriging) -> tuple[Section, dict[st
     ]
     chosen = fit.variogram.model.label
     header = ["Model", "Nugget", "Partial sill", "Range", "Systems repaired"]
-    blocks: list[str | Table | Figure] = [
+    blocks: list[Block] = [
         variogram_figure(paths.empirical, variograms, chosen, sample.weighted, "Distance by road"),
         Table(header, rows, marked_rows=[list(models).index(chosen)]),
         "Each model was fitted by least squares, and chosen by its log score; the Gaussian "

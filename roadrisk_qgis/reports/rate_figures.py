@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..models.arrays import Floats
+from ..models.arrays import Floats, evenly
 from ..models.rates.checks import Checks
 from ..models.rates.effects import Effect
 from ..models.rates.fitting import RateFit
 from ..models.rates.units import RateUnit
-from ..palette import BLUE, GREY, INK, ORANGE, RED
+from ..models.wording import shortened
+from ..palette import BLUE, GREY, INK, ORANGE, RED, sureness_colours
 from .document import Figure
 
 if TYPE_CHECKING:
@@ -25,9 +26,9 @@ def ranked_rates(fit: RateFit, unit: RateUnit) -> Figure:
         axes, expected, counted = canvas.subplots(), fit.expected, len(fit.rows.counted)
         scale = unit.per / fit.rows.exposure
         order = np.argsort((expected.mean * scale)[:counted])
-        ranks = _spread(counted, 300)
+        ranks = evenly(counted, 300)
         rows, above = order[ranks], expected.p_above[order[ranks]]
-        colours = np.where(above > 0.95, RED, np.where(above < 0.05, BLUE, "#999999")).tolist()
+        colours = sureness_colours(above)
         low, mean, high = (
             v[rows] * scale[rows] for v in (expected.low, expected.mean, expected.high)
         )
@@ -36,7 +37,7 @@ def ranked_rates(fit: RateFit, unit: RateUnit) -> Figure:
         axes.axhline(fit.rows.overall_rate * unit.per, color=INK, linestyle="--", linewidth=0.8)
         if mean.max() > 10 * np.median(mean):
             _logarithmic(axes, "y", max(low.min(), mean.min() / 10), high.max())
-        axes.set(xlabel="Rank", title=_short(unit.label, 80))
+        axes.set(xlabel="Rank", title=shortened(unit.label, 80))
 
     return Figure(
         "Estimates with 95% intervals, from the lowest to the highest (at most 300, evenly "
@@ -66,7 +67,7 @@ def over_time(fit: RateFit, unit: RateUnit) -> Figure:
         if shown.sum() == len(times):
             band = pooled(expected.low), pooled(expected.high)
             axes.fill_between(when, *band, color=BLUE, alpha=0.2, linewidth=0, label="95% interval")
-        axes.set(title=_short(unit.label, 50))
+        axes.set(title=shortened(unit.label, 50))
         axes.legend(ncols=3, loc="lower right", bbox_to_anchor=(1, 0.98), borderaxespad=0)
 
     return Figure("Over time, all areas together. Periods without counts are forecasts.", draw, 2.8)
@@ -82,7 +83,7 @@ def rate_ratios(effects: Sequence[Effect]) -> Figure:
             ratio, colour = effect.rate_ratio, BLUE if effect.clear else "#999999"
             axes.plot([ratio.low, ratio.high], [row, row], color=colour, linewidth=2)
             axes.plot(ratio.mean, row, "o", color=colour)
-        labels = [f"{_short(e.term, 30)}: {e.change}" for e in shown]
+        labels = [f"{shortened(e.term, 30)}: {e.change}" for e in shown]
         axes.set_yticks(range(len(shown)), labels)
         axes.axvline(1, color=INK, linestyle="--", linewidth=0.8)
         low, high = min(e.rate_ratio.low for e in shown), max(e.rate_ratio.high for e in shown)
@@ -111,7 +112,7 @@ def predictive_checks(checks: Checks) -> Figure:
 
 def observed_against_predicted(fit: RateFit) -> Figure:
     def draw(canvas: "Canvas") -> None:
-        axes, rows = canvas.subplots(), _spread(len(fit.rows.counted), _MOST_POINTS)
+        axes, rows = canvas.subplots(), evenly(len(fit.rows.counted), _MOST_POINTS)
         canvas.subplots_adjust(left=0.25, right=0.75)
         predicted, observed = fit.checks.predicted[rows], fit.rows.counts[rows]
         axes.plot(predicted, observed, ".", color=BLUE, alpha=0.8 if len(rows) < 200 else 0.25)
@@ -126,7 +127,7 @@ def observed_against_predicted(fit: RateFit) -> Figure:
 
 
 def _compare_counts(axes: Any, observed: Floats, replicates: Floats, title: str) -> None:
-    picked = _spread(len(observed), 200)
+    picked = evenly(len(observed), 200)
     shares, seen = 100 * (picked + 0.5) / len(observed), np.sort(observed)[picked]
     low, middle, high = np.quantile(np.sort(replicates)[:, picked], [0.025, 0.5, 0.975], axis=0)
     axes.fill_between(shares, low, high, color=GREY, linewidth=0, label="Simulated, 95%")
@@ -152,11 +153,3 @@ def _logarithmic(axes: Any, which: str, low: float, high: float, zero: bool = Fa
         getattr(axes, f"set_{name}scale")("function", functions=functions)
         getattr(axes, f"set_{name}ticks")(ticks, [f"{tick:,.6g}" for tick in ticks])
         axes.set(**{f"{name}lim": limits})
-
-
-def _spread(count: int, most: int) -> Any:
-    return np.unique(np.linspace(0, count - 1, most).round().astype(np.int64))
-
-
-def _short(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"

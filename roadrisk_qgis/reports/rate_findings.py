@@ -6,12 +6,12 @@ import numpy as np
 
 from ..models.bayes.scores import compare
 from ..models.design import describe_left_out
-from ..models.rates.effects import Effect, Estimate
+from ..models.rates.effects import Effect
 from ..models.rates.fitting import WITH_EXTRA, RateFit
 from ..models.rates.units import RateUnit
+from ..models.wording import VERY_LIKELY
 from ..palette import number
 
-SURE = 0.95
 _EFFECTS_IN_WORDS = 4
 
 
@@ -19,7 +19,7 @@ def headline(fit: RateFit, unit: RateUnit) -> str:
     above, what = fit.expected.p_above[: len(fit.rows.counted)], "rate" if unit.is_rate else "count"
     level = "the overall rate" if unit.is_rate else "the mean"
     overall = f"{level} of {number(fit.rows.overall_rate * unit.per)} {unit.label}"
-    rows, high = f"{len(above):,} {_noun(fit)}", int((above > SURE).sum())
+    rows, high = f"{len(above):,} {_noun(fit)}", int((above > VERY_LIKELY).sum())
     if not high:
         return f"None of the {rows} has a {what} that is clearly above {overall}."
     verb = "has" if high == 1 else "have"
@@ -29,7 +29,7 @@ def headline(fit: RateFit, unit: RateUnit) -> str:
 def findings(fit: RateFit, unit: RateUnit) -> Iterator[str]:
     counted, model = len(fit.rows.counted), fit.chosen.posterior.model
     above = fit.expected.p_above[:counted]
-    high, low = above[above > SURE], int((above < 1 - SURE).sum())
+    high, low = above[above > VERY_LIKELY], int((above < 1 - VERY_LIKELY).sum())
     if len(high) or low:
         wrong = float((1 - high).sum())
         doubt = f" About {wrong:,.0f} of the high ones will not really be." if wrong >= 0.5 else ""
@@ -88,10 +88,6 @@ def warnings(fit: RateFit) -> Iterator[str]:
     if capped := int((np.log(model.counts[model.counted] + 1e-9) > model.max_log_count).sum()):
         limit = np.exp(model.max_log_count)
         yield f"The clamp allows no mean above {limit:,.0f}, and {capped:,} counts are above that."
-
-
-def interval(estimate: Estimate) -> str:
-    return f"{number(estimate.low)} to {number(estimate.high)}"
 
 
 def percent(ratio: float) -> str:

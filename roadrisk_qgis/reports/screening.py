@@ -11,14 +11,14 @@ from ..models.screening.screening import (
     LEAST_EVIDENCE,
     RISK_CLASSES,
     TOP_SHARE,
-    VERY_LIKELY,
     Screening,
     first_rows,
 )
+from ..models.wording import VERY_LIKELY
 from ..palette import distance, number
-from .document import Figure, Report, Section, Table
+from .document import Block, Report, Section, Table
 from .screening_figures import cure_figure, function_figure, top_sites_figure
-from .tables import dropped_table, features_table, p_value
+from .tables import coefficients_table, dropped_table, features_table, interval, probability
 
 _LISTED = 20
 
@@ -154,9 +154,9 @@ def _top_table(result: Screening, top: Ints, labels: list[str]) -> Table:
             f"{result.counts[site]:,.0f}",
             f"{result.predicted[site]:,.1f}",
             f"{result.expected[site]:,.1f}",
-            f"{number(result.low[site], 2)}–{number(result.high[site], 2)}",
+            interval(result.low[site], result.high[site], 2),
             number(score),
-            "> 99%" if result.p_excess[site] > 0.99 else f"{result.p_excess[site]:.0%}",
+            probability(result.p_excess[site]),
         ]
         for site, label, score in zip(top, labels, result.score[top], strict=True)
     ]
@@ -212,7 +212,7 @@ def _function_section(result: Screening, curves: dict[str, Cure]) -> Section:
     when = "a year" if result.rows.stated_years else "in the period"
     text = f"The logarithm of a site's crashes {when} is the sum of these terms"
     text += "." if result.rows.length is None else f", with length in {unit}."
-    blocks: list[str | Table | Figure] = [f"{text} A count's variance is mean + k × mean²."]
+    blocks: list[Block] = [f"{text} A count's variance is mean + k × mean²."]
     for function in result.functions.functions:
         blocks += _function_blocks(function)
     if small := result.functions.small_groups:
@@ -234,17 +234,8 @@ def _function_blocks(function: Function) -> list[str | Table]:
     )
     if function.calibration:
         text += f" Your own function, times a calibration factor of {number(function.calibration)}."
-    rows = [
-        [
-            row.term,
-            number(row.estimate, 5),
-            number(row.standard_error),
-            "fixed" if np.isnan(row.p_value) else p_value(row.p_value),
-        ]
-        for row in function.coefficients
-    ]
     dropped = [dropped_table(function.dropped)] if function.dropped else []
-    return [text, Table(["Term", "Coefficient", "Standard error", "p"], rows), *dropped]
+    return [text, coefficients_table(function.coefficients, 5), *dropped]
 
 
 def _network_sections(result: Screening) -> list[Section]:

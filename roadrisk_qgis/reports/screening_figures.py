@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..models.arrays import Ints
+from ..models.arrays import Ints, evenly
 from ..models.screening.checks import Cure
 from ..models.screening.screening import Screening
 from ..palette import BLUE, INK, RED
@@ -77,7 +77,7 @@ def cure_figure(curves: Mapping[str, Cure]) -> Figure:
     def draw(canvas: "Canvas") -> None:
         panels = canvas.subplots(1, len(curves), squeeze=False)[0]
         for axes, (name, cure) in zip(panels, curves.items(), strict=True):
-            shown = np.unique(np.linspace(0, len(cure.values) - 1, _MOST_POINTS).astype(int))
+            shown = evenly(len(cure.values), _MOST_POINTS)
             # Ranks on the axis spread the sites evenly, however skewed their values are.
             axes.fill_between(shown, -cure.limit[shown], cure.limit[shown], color="#dde5ec", lw=0)
             axes.plot(shown, cure.cumulative[shown], color=RED, lw=1)

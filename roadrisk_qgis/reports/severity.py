@@ -11,8 +11,9 @@ from ..models.severity.districts import LEAST_FOR_QUALITY, DistrictResults
 from ..models.severity.model import Recipe
 from ..models.severity.quality import Z_95, Quality, tells_class
 from ..models.severity.summaries import CAVEAT, Importance, importance
+from ..models.wording import listed
 from ..palette import number
-from .document import Figure, Report, Section, Table
+from .document import Block, Report, Section, Table
 from .severity_figures import box_figure, calibration_figure, district_figure, factor_figure
 
 _LISTED = 25
@@ -151,8 +152,7 @@ def _district_finding(results: DistrictResults, severe: str) -> str:
     if (results.verdict == Verdict.TOO_FEW).all():
         return "Every district has too few crashes to compare with the model."
     worse = [names[d] for d in _by_clearness(results) if results.verdict[d] == Verdict.WORSE]
-    more = f" and {len(worse) - 5:,} more" if len(worse) > 5 else ""
-    where = f"{', '.join(worse[:5])}{more}, crashes are" if worse else "no district are crashes"
+    where = f"{listed(worse, 5)}, crashes are" if worse else "no district are crashes"
     text = f"In {where} clearly more often {severe} than the model expects. "
     if not local:
         return f"{text}No factor clearly acts differently in any one district."
@@ -179,7 +179,7 @@ def _district_section(results: DistrictResults, severe: str) -> Section:
         for d in order[:_LISTED]
     ]
     part = f" These are the {_LISTED} of {len(names):,} that depart most." * (len(names) > _LISTED)
-    blocks: list[str | Table | Figure] = [
+    blocks: list[Block] = [
         f"Severe means {severe}. Each district is compared with what the model expects from its "
         "mix of crashes, scaled to fit the districts that do not stand out. Recall and gain "
         f"need {LEAST_FOR_QUALITY} crashes.{part}",

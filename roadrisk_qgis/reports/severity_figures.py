@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from ..models.arrays import Ints, evenly
 from ..models.severity.analysis import Analysis
 from ..models.severity.departures import Verdict
 from ..models.severity.districts import DistrictResults
 from ..models.severity.quality import calibration
-from ..models.severity.summaries import CAVEAT, Importance, dot_colours, evenly, swarm_offsets
-from ..palette import BLUE, GREY, INK, ORANGE, RED
+from ..models.severity.summaries import CAVEAT, Importance, dot_colours, swarm_offsets
+from ..models.wording import shortened
+from ..palette import BLUE, GREY, INK, ORANGE, RED, rgb
 from .document import Figure
 
 _FACTORS_SHOWN, _DOTS = 10, 800
@@ -28,7 +30,7 @@ def calibration_figure(analysis: Analysis) -> Figure:
             said, seen, low, high = (
                 100 * values for values in calibration(p, 1.0 * (analysis.observed[rows] == k))
             )
-            axes = canvas.add_subplot(down, across, k + 1, title=_short(label))
+            axes = canvas.add_subplot(down, across, k + 1, title=shortened(label))
             ends = [min(said.min(), low.min()), max(said.max(), high.max())]
             axes.plot(ends, ends, color=GREY)
             axes.vlines(said, low, high, color=BLUE, linewidth=1)
@@ -55,17 +57,17 @@ def factor_figure(analysis: Analysis, weights: Importance, k: int) -> Figure:
         bars.barh(
             at + 0.17, weights.when_right[k, order], 0.34, color=ORANGE, label="Predicted right"
         )
-        bars.set_yticks(at, [_short(factors[j].title) for j in order])
+        bars.set_yticks(at, [shortened(factors[j].title) for j in order])
         bars.set_xlabel("Mean |SHAP|")
         bars.legend(loc="lower left", bbox_to_anchor=(-0.05, 0.99), ncols=2, fontsize=8)
-        rows = evenly(np.flatnonzero(analysis.explanation.scored), _DOTS)
+        rows = _some_scored(analysis, _DOTS)
         reach = float(np.abs(shap[rows]).max())
         swarm.axvline(0, color=GREY, linewidth=0.8)
         for row, j in enumerate(order):
             legend, place = dot_colours(factors[j], analysis.values[rows, j])
             heights = row + 0.42 * swarm_offsets(shap[rows, j], reach)
             colours = np.array([colour for _, colour in legend])
-            swarm.scatter(shap[rows, j], heights, 5, _rgb(colours)[place], linewidths=0)
+            swarm.scatter(shap[rows, j], heights, 5, rgb(colours)[place] / 255, linewidths=0)
             _key(keys, row, legend)
         swarm.set(yticks=[], xlabel="SHAP value (log-odds)")
         keys.set_axis_off()
@@ -89,7 +91,7 @@ def box_figure(analysis: Analysis, weights: Importance, k: int) -> Figure:
     heights = [max(sizes[at : at + 2]) for at in range(0, len(sizes), 2)]
 
     def draw(canvas: Any) -> None:
-        rows = evenly(np.flatnonzero(analysis.explanation.scored), _BOX_CRASHES)
+        rows = _some_scored(analysis, _BOX_CRASHES)
         panels = canvas.subplots(len(heights), 2, squeeze=False, height_ratios=heights).ravel()
         canvas.subplots_adjust(left=0.19, wspace=0.62, hspace=2.9 / np.mean(heights))
         ends = [0.0]
@@ -104,8 +106,8 @@ def box_figure(analysis: Analysis, weights: Importance, k: int) -> Figure:
             axes.hlines(at, low, high, color=INK, linewidth=0.7)
             axes.hlines(at, first, third, colors=np.where(median > 0, RED, BLUE), linewidth=7)
             axes.vlines(median, at - 0.38, at + 0.38, color=INK, linewidth=1.2)
-            axes.set_yticks(at, [_short(factor.group_labels[g]) for g in shown], fontsize=8)
-            axes.set(title=_short(factor.title, 36), ylim=(len(shown) - 0.4, -0.6))
+            axes.set_yticks(at, [shortened(factor.group_labels[g]) for g in shown], fontsize=8)
+            axes.set(title=shortened(factor.title, 36), ylim=(len(shown) - 0.4, -0.6))
             axes.locator_params(axis="x", nbins=4)
             ends += [low.min(), high.max()]
         margin = 0.05 * (max(ends) - min(ends)) + 1e-6
@@ -131,7 +133,7 @@ def district_figure(results: DistrictResults, shown: Sequence[int]) -> Figure:
         axes.axvline(1, color=GREY)
         axes.hlines(at, low, high, colors=colours)
         axes.scatter(odds, at, 22, colours)
-        axes.set_yticks(at, [_short(results.districts.names[d], 30) for d in order])
+        axes.set_yticks(at, [shortened(results.districts.names[d], 30) for d in order])
         ticks = np.unique([1, *(float(f"{v:.2g}") for v in np.geomspace(low.min(), high.max(), 5))])
         ticks = ticks[(ticks == 1) | (np.abs(np.log(ticks)) > np.log(high.max() / low.min()) / 12)]
         axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
@@ -142,11 +144,16 @@ def district_figure(results: DistrictResults, shown: Sequence[int]) -> Figure:
     return Figure(caption, draw, 1 + 0.2 * len(order))
 
 
+def _some_scored(analysis: Analysis, most: int) -> Ints:
+    rows = np.flatnonzero(analysis.explanation.scored)
+    return rows[evenly(len(rows), most)]
+
+
 def _key(axes: Any, row: int, legend: Sequence[tuple[str, str]]) -> None:
     """Dots and their words, flowing over up to three lines."""
     width, places, line, used = 39, [], 0, 0
     for label, colour in legend:
-        text = f"  {_short(label, 10 if len(legend) > 6 else 17)}"
+        text = f"  {shortened(label, 10 if len(legend) > 6 else 17)}"
         if used + len(text) > width:
             line, used = line + 1, 0
         places.append((used / width, line, text, colour))
@@ -156,11 +163,3 @@ def _key(axes: Any, row: int, legend: Sequence[tuple[str, str]]) -> None:
     axes.scatter(np.array(xs) + 0.02, ys, 16, colours, linewidths=0, clip_on=False)
     for x, y, text in zip(xs, ys, texts, strict=True):
         axes.text(x, y, text, fontsize=7, va="center", family="DejaVu Sans Mono")
-
-
-def _rgb(colours: Any) -> Any:
-    return np.array([list(bytes.fromhex(colour[1:])) for colour in colours]) / 255
-
-
-def _short(text: str, most: int = 22) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..models.arrays import Ints
+from ..models.arrays import Ints, evenly
 from ..models.shares.summaries import Grouped, Shares
-from ..palette import BLUE, GREY, INK, RED
+from ..models.wording import shortened
+from ..palette import BLUE, GREY, INK, sureness_colours
 from .document import Figure
 
 if TYPE_CHECKING:
@@ -29,8 +30,8 @@ def extreme_areas(areas: Grouped) -> Ints:
 def areas_figure(areas: Grouped, overall: float, severe: str) -> Figure:
     shown = extreme_areas(areas)
     chance, lines = areas.p_exceed[shown], np.arange(len(shown))
-    colours = np.where(chance > 0.95, RED, np.where(chance < 0.05, BLUE, "#8a8a8a")).tolist()
-    labels, fitted = [label[:28] for label in areas.labels[shown]], areas.fitted
+    colours = sureness_colours(chance)
+    labels, fitted = [shortened(label, 28) for label in areas.labels[shown]], areas.fitted
 
     def draw(canvas: "Canvas") -> None:
         canvas.subplots_adjust(left=0.05 + 0.0095 * max(map(len, labels)))
@@ -62,7 +63,7 @@ def time_figure(periods: Grouped, classes: Sequence[str]) -> Figure:
                 axes.fill_between(at[run], *band, color=BLUE, alpha=0.2, lw=0.5)
                 axes.plot(at[run], 100 * fitted.mean[k, run], color=BLUE, lw=1.2)
             axes.plot(at, 100 * periods.observed[k], ".", color=INK, ms=3)
-            ticks = np.unique(np.linspace(0, len(at) - 1, 4).round().astype(int))
+            ticks = evenly(len(at), 4)
             axes.set_xticks(at[ticks], [label[:10] for label in periods.labels[ticks]], size=8)
             axes.set_ylabel("Share (%)")
 
@@ -89,5 +90,6 @@ def fit_figure(shares: Shares, classes: Sequence[str]) -> Figure:
 def _panels(canvas: "Canvas", classes: Sequence[str], columns: int) -> list[Any]:
     lines = -(-len(classes) // columns)
     return [
-        canvas.add_subplot(lines, columns, k + 1, title=name[:22]) for k, name in enumerate(classes)
+        canvas.add_subplot(lines, columns, k + 1, title=shortened(name))
+        for k, name in enumerate(classes)
     ]

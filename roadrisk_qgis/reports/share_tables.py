@@ -9,6 +9,7 @@ from ..models.shares.structure import Model
 from ..models.shares.summaries import Estimate
 from ..palette import number
 from .document import Table
+from .tables import interval
 
 _LEVELS = {"row": "rows", "area": "areas", "time": "periods"}
 
@@ -104,9 +105,11 @@ def variation(fit: SharesFit) -> list[Parameter]:
 
 
 def parameters_table(parameters: list[Parameter], first: str, mark: bool) -> Table:
-    rows = [[p.ratio, p.term, *map(number, (p.mean, p.sd, p.low, p.high))] for p in parameters]
+    rows = [
+        [p.ratio, p.term, number(p.mean), number(p.sd), interval(p.low, p.high)] for p in parameters
+    ]
     clear = [row for row, parameter in enumerate(parameters) if mark and parameter.clear]
-    return Table([first, "Term", "Mean", "SD", "95% from", "95% to"], rows, 2, clear)
+    return Table([first, "Term", "Mean", "SD", "95% interval"], rows, 2, clear)
 
 
 def standings(fit: SharesFit) -> list[Standing]:

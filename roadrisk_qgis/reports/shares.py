@@ -5,13 +5,13 @@ import numpy as np
 from ..models.design import describe_left_out
 from ..models.shares.fit import SharesFit
 from ..models.shares.structure import Model
+from ..models.wording import VERY_LIKELY
 from ..palette import number
 from . import share_tables as tables
 from .document import Report, Section, Table
 from .share_figures import areas_figure, extreme_areas, fit_figure, time_figure
 from .tables import dropped_table, features_table
 
-_VERY_LIKELY = 0.95
 _DIAGNOSTICS = {
     "draws": "Posterior draws",
     "rounds": "Rounds until the approximation settled",
@@ -95,7 +95,7 @@ def _finding(fit: SharesFit, severe: str) -> tuple[bool, list[str]]:
         f"{number(100 * fit.shares.overall[-1])}%",
         _unit(fit),
     )
-    above, below = areas.p_exceed > _VERY_LIKELY, areas.p_exceed < 1 - _VERY_LIKELY
+    above, below = areas.p_exceed > VERY_LIKELY, areas.p_exceed < 1 - VERY_LIKELY
     if above.any() or below.any():
         lines = [
             f"The share of {severe} is very likely above the overall {overall} in {above.sum():,} "

@@ -10,7 +10,7 @@ from ..models.smeed.law import MIN_ROWS
 from ..palette import number
 from .document import Figure, Report, Section, Table
 from .smeed_figures import scatter_figure, series_figure
-from .tables import features_table, p_value
+from .tables import features_table, interval, p_value
 
 _MOST_ROWS = 200
 _VERDICTS = {Verdict.BETTER: "Better", Verdict.UNCLEAR: "Unclear", Verdict.NO_BETTER: "No better"}
@@ -112,7 +112,7 @@ def _remarks(fit: SmeedFit) -> list[str]:
 
 def _forecast_section(fit: SmeedFit) -> Section:
     rows = [
-        [_row_name(fit, row), *(number(band[row]) for band in (fit.fitted, fit.low, fit.high))]
+        [_row_name(fit, row), number(fit.fitted[row]), interval(fit.low[row], fit.high[row])]
         for row in fit.forecast_rows[:_MOST_ROWS]
     ]
     text = (
@@ -121,7 +121,7 @@ def _forecast_section(fit: SmeedFit) -> Section:
     )
     if beyond := int(fit.extrapolated[fit.forecast_rows].sum()):
         text += f" Rows whose vehicles per person lie outside the fitted range: {beyond:,}."
-    table = Table(["Row", "Forecast deaths", "95% from", "95% to"], rows)
+    table = Table(["Row", "Forecast deaths", "95% prediction interval"], rows)
     return Section("Forecast", [text + _cut(fit.forecast_rows), table])
 
 

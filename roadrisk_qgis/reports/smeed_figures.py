@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..models.smeed.forecast import GroupFit, SmeedFit
+from ..models.wording import shortened
 from ..palette import BLUE, GREY, INK, ORANGE
 from .document import Figure
 
@@ -23,7 +24,7 @@ def series_figure(fit: SmeedFit) -> Figure:
 
     def draw(canvas: "Canvas") -> None:
         for place, group in enumerate(shown):
-            axes = canvas.add_subplot(lines, columns, place + 1, title=group.name[:40])
+            axes = canvas.add_subplot(lines, columns, place + 1, title=shortened(group.name, 40))
             _draw_series(axes, fit, group)
             if not place:
                 axes.legend(loc="lower left", ncols=4 // columns, fontsize=8)

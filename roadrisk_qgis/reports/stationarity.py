@@ -5,11 +5,11 @@ import numpy as np
 from ..models.design import describe_left_out
 from ..models.kriging.regression_kriging import KrigingFit, Signal
 from ..models.kriging.validation import Measures
-from ..models.kriging.variogram import EmpiricalVariogram, empirical_variogram
 from ..models.progress import Progress
 from ..models.regression import SIGNIFICANCE
 from ..models.stationarity.homogeneity import PERMUTATIONS, Aspect
 from ..models.stationarity.regions import RegionResult, Stationarity, Verdict
+from ..models.wording import listed
 from ..palette import distance, number
 from .document import Figure, Report, Section, Table
 from .stationarity_figures import Panel, regional_variograms
@@ -86,8 +86,7 @@ def _finding(found: Stationarity) -> list[str]:
         ]
     else:
         apart = [result.name for result in tested if result.verdict is Verdict.DIFFERENT]
-        more = f" and {len(apart) - _MOST_NAMED} more" if len(apart) > _MOST_NAMED else ""
-        advice = f"Map these regions one at a time: {', '.join(apart[:_MOST_NAMED])}{more}."
+        advice = f"Map these regions one at a time: {listed(apart, _MOST_NAMED)}."
         shared = "No single region stands out, but together they are better mapped one at a time."
         lines = [f"One model will not do for {name}.", f"{differ}. {advice if apart else shared}"]
     if not found.overall.has_field:
@@ -141,21 +140,13 @@ def _figure(found: Stationarity, progress: Progress) -> Figure:
     shown = sorted(sorted(range(len(fitted)), key=lambda i: fitted[i][0].p_value)[:_MOST_PANELS])
     across = np.median([fit.sample.diagonal for _, fit in fitted] or [overall.sample.diagonal])
     cutoff = float(np.clip(2 * overall.variogram.range, across / 8, across / 2))
-    panels: list[Panel] = [(_ALL, overall, _empirical(overall, cutoff, progress), False)]
+    panels: list[Panel] = [(_ALL, overall, overall.empirical_variogram(progress, cutoff), False)]
     for result, fit in (fitted[index] for index in shown):
         differs = Aspect.VARIOGRAM in result.differs_in
-        panels.append((result.name, fit, _empirical(fit, cutoff, progress), differs))
+        panels.append((result.name, fit, fit.empirical_variogram(progress, cutoff), differs))
     figure = regional_variograms(panels, overall.variogram, cutoff)
     only = f" Only the {len(shown)} most unusual regions are shown." * (len(shown) < len(fitted))
     return Figure(figure.caption + only, figure.draw, figure.height)
-
-
-def _empirical(fit: KrigingFit, cutoff: float, progress: Progress) -> EmpiricalVariogram:
-    sample, variogram = fit.sample, fit.variogram
-    residuals = sample.values - sample.matrix @ fit.chosen.predictor.coefficients
-    weights = 1 / (variogram.noise(sample.inverse_sizes) + variogram.partial_sill)
-    noise = variogram.sampling * sample.inverse_sizes
-    return empirical_variogram(sample.points, residuals, cutoff, progress, weights, noise)
 
 
 def _variograms(fits: _Named) -> list[str | Table]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..models.kriging.regression_kriging import KrigingFit
 from ..models.kriging.variogram import EmpiricalVariogram, Variogram
+from ..models.wording import shortened
 from ..palette import BLUE, INK, RED
 from .document import Figure
 
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
 _FEWEST_PAIRS = 30
-_LONGEST_TITLE = 24
 
 Panel = tuple[str, KrigingFit, EmpiricalVariogram, bool]
 """A title, a model, its data, and whether it differs from the rest."""
@@ -36,8 +36,7 @@ def regional_variograms(panels: Sequence[Panel], overall: Variogram, cutoff: flo
             axes.plot(lags / 1000, curve, color=RED if differs else BLUE, lw=2)
             dots = data.semivariances[shown]
             axes.plot(data.distances[shown] / 1000, dots, "o", color=INK, ms=2.5)
-            short = title if len(title) <= _LONGEST_TITLE else f"{title[: _LONGEST_TITLE - 1]}…"
-            axes.set_title(short, size=9)
+            axes.set_title(shortened(title), size=9)
             heights += [curve[-1], *(np.quantile(dots, [0.1, 0.9]) if len(dots) else ())]
         for index, axes in enumerate(grid.flat):
             axes.set(xlim=(0, cutoff / 1000), ylim=(1.2 * min(heights), 1.2 * max(heights)))

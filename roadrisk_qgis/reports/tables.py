@@ -1,5 +1,6 @@
 """Tables that several reports have."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from ..models.kriging.validation import Measures
@@ -12,9 +13,22 @@ def p_value(value: float) -> str:
     return "< 0.001" if value < 0.001 else f"{value:.3f}"
 
 
-def coefficients_table(coefficients: Sequence[Coefficient]) -> Table:
+def probability(value: float) -> str:
+    return "> 99%" if value > 0.99 else f"{value:.0%}"
+
+
+def interval(low: float, high: float, digits: int = 3) -> str:
+    return f"{number(low, digits)} to {number(high, digits)}"
+
+
+def coefficients_table(coefficients: Sequence[Coefficient], digits: int = 3) -> Table:
     rows = [
-        [row.term, number(row.estimate), number(row.standard_error), p_value(row.p_value)]
+        [
+            row.term,
+            number(row.estimate, digits),
+            number(row.standard_error),
+            "fixed" if math.isnan(row.p_value) else p_value(row.p_value),
+        ]
         for row in coefficients
     ]
     return Table(["Term", "Effect per unit", "Standard error", "p"], rows)

@@ -11,12 +11,13 @@ from ..models.design import describe_left_out, usable_rows
 from ..models.kriging.validation import Measures
 from ..models.weather.interpolation import TargetWeather, Weather
 from ..models.weather.stations import Calendar, Stations
+from ..models.wording import listed
 from ..palette import distance, number
-from .document import Figure, Report, Section, Table
+from .document import Block, Report, Section, Table
 from .tables import measures_table
 from .weather_figures import weather_figure
 
-_MOST_NAMED = 12
+_NAMED = 12
 _FAR_SPACINGS = 5
 _SUSPECT = 4.0
 """A station's typical leave-one-out error, in standard errors, that chance hardly ever gives."""
@@ -100,9 +101,10 @@ def _accuracy(weather: Weather) -> str:
 def _warnings(weather: Weather, found: TargetWeather, index: int) -> list[str]:
     name, lines = weather.series.name, []
     if dropped := list(weather.series.dropped):
-        lines.append(f"Stations left out of {name} as incomplete: {_listed(dropped)}.")
+        lines.append(f"Stations left out of {name} as incomplete: {listed(dropped, _NAMED)}.")
     if suspects := _suspects(weather):
-        lines.append(f"Check {name} at {_listed(suspects)}: it is far from that of its neighbours.")
+        where = listed(suspects, _NAMED)
+        lines.append(f"Check {name} at {where}: it is far from that of its neighbours.")
     if gaps := _gaps(found, index):
         lines.append(f"Features with no value of {name}: {describe_left_out(gaps)}.")
     if level := _without_elevation(weather, found):
@@ -110,11 +112,6 @@ def _warnings(weather: Weather, found: TargetWeather, index: int) -> list[str]:
     if cut := _cut_at_zero(weather, found, index):
         lines.append(f"{name} is never negative at the stations, so {cut:,} values are held at 0.")
     return lines
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
 
 
 def _suspects(weather: Weather) -> list[str]:
@@ -187,7 +184,7 @@ def _numbers(weather: Weather, found: TargetWeather, index: int) -> dict[str, ob
 
 def _section(weather: Weather, stations: Stations) -> Section:
     series, fit = weather.series, weather.main.fit
-    blocks: list[str | Table | Figure] = []
+    blocks: list[Block] = []
     if (weather.main.variances > 0).any():
         dropped = np.array([name in series.dropped for name in stations.names])
         rows = [

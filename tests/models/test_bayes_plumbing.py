@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from roadrisk.roadrisk_qgis.models.bayes.area_ids import group_areas, join_areas
 from roadrisk.roadrisk_qgis.models.bayes.diagnostics import effective_draws, r_hat
 from roadrisk.roadrisk_qgis.models.bayes.scores import compare, score
 from roadrisk.roadrisk_qgis.models.errors import InputError
+from roadrisk.roadrisk_qgis.models.ids import group_areas, join_areas
 from roadrisk.roadrisk_qgis.models.parsing import Column
 
 VALUES = np.random.default_rng(0).standard_t(4, 60)

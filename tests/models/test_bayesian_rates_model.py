@@ -10,11 +10,11 @@ from rate_cases import observations, smooth_field, squares
 from scipy import integrate, special, stats
 
 from roadrisk.roadrisk_qgis.models.design import Covariate, Transform
+from roadrisk.roadrisk_qgis.models.latent.counts import Counts
 from roadrisk.roadrisk_qgis.models.parsing import Column
+from roadrisk.roadrisk_qgis.models.periods import parse_periods
 from roadrisk.roadrisk_qgis.models.rates.adjacency import AreaGraph, touching_pairs
 from roadrisk.roadrisk_qgis.models.rates.fitting import Family, RateSettings, Spatial, fit_rates
-from roadrisk.roadrisk_qgis.models.rates.likelihood import Counts
-from roadrisk.roadrisk_qgis.models.rates.periods import parse_periods
 
 POISSON = RateSettings(Family.POISSON, Spatial.NONE)
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from roadrisk.roadrisk_qgis.models.aggregation.counting import Crashes, Timing, aggregate
-from roadrisk.roadrisk_qgis.models.aggregation.spans import Spans, parse_spans
 from roadrisk.roadrisk_qgis.models.dates import Period
 from roadrisk.roadrisk_qgis.models.parsing import Column
+from roadrisk.roadrisk_qgis.models.periods import Spans, parse_spans
 
 from harness import ORIGIN, memory_layer, points, read, refusal, run, run_process
 

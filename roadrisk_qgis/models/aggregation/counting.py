@@ -10,11 +10,13 @@ from ..arrays import Bools, Floats, Ints, Labels
 from ..dates import Days, Period
 from ..design import MAX_LEVELS, usable_rows
 from ..errors import InputError
+from ..periods import Spans
 from ..progress import SILENT, Progress
+from ..wording import listed
 from .coverage import Coverage, find_coverage
-from .spans import Spans
 
 MAX_ROWS = 5_000_000
+_NAMED = 6
 UNKNOWN_CLASS = "unknown"
 _SEVERITIES = ["none", "slight", "serious", "fatal"]
 
@@ -187,7 +189,7 @@ def _warnings(
 ) -> list[str]:
     lines = []
     if calendar and (gaps := calendar.coverage.gaps()):
-        stretches = _some([f"{first} to {last}" for first, last in gaps])
+        stretches = listed([f"{first} to {last}" for first, last in gaps], _NAMED)
         lines.append(
             f"The data seem not to cover {stretches}: no area has a crash then. Periods within "
             "that are NULL and not 0. If there really was no crash, set COMPLETE."
@@ -197,7 +199,7 @@ def _warnings(
         named = [f"{label} ({days:.0f} of {full} days)" for label, days, full, cut in parts if cut]
         advice = "Give days as the duration in a model, or set WHOLE_PERIODS."
         lines.append(
-            f"Partial periods: {_some(named)}. "
+            f"Partial periods: {listed(named, _NAMED)}. "
             f"{'Their counts are NULL.' if timing.whole_only else advice}"
         )
     if calendar and (months := calendar.coverage.never_months):
@@ -215,7 +217,3 @@ def _warnings(
             "the data do not reach them, filter them out."
         )
     return lines
-
-
-def _some(texts: list[str]) -> str:
-    return ", ".join(texts[:6]) + (f" and {len(texts) - 6:,} more" if len(texts) > 6 else "")

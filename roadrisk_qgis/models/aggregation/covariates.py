@@ -7,9 +7,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints, expand
 from ..errors import InputError
+from ..periods import Spans
 from ..progress import SILENT, Progress
 from .counting import Calendar
-from .spans import Spans
 
 LEAST_KNOWN = 0.7
 """A mean needs values for this share of a period's days. A sum needs them all."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..dates import Days, Period
-from .spans import Spans
+from ..periods import Spans
 
 # Crashes due in an empty stretch, above which it is a gap. By chance alone, a stretch is empty
 # with probability exp(-due). There are many months to try, and files most often lack whole years.

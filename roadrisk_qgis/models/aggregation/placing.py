@@ -4,25 +4,19 @@ import numpy as np
 import shapely
 
 from ..arrays import Geometries, Ints, Labels, best_of_each
-from ..places import midpoints
-from ..progress import Progress, in_background, in_chunks
+from ..places import midpoints, points_in_polygons
+from ..progress import Progress, in_background
 
 BORDER_METRES = 0.01
 """A point this near a border is on it, whatever rounding a change of CRS has brought."""
-_AREAS_AT_ONCE = 16
 
 
 def place_crashes(
     crashes: Geometries, areas: Geometries, ids: Labels | None, progress: Progress
 ) -> Ints:
     """Each crash's area, or -1. On a border, the first area by id, or else from the west."""
-    tree = in_background(lambda: shapely.STRtree(_points(crashes)), progress.part(0, 0))
-
-    def pairs(part: slice) -> Ints:
-        found = tree.query(areas[part], "dwithin", BORDER_METRES)
-        return np.asarray(found + np.array([[part.start], [0]]))
-
-    area, crash = np.hstack(in_chunks(pairs, len(areas), _AREAS_AT_ONCE, progress))
+    points = in_background(lambda: _points(crashes), progress.part(0, 0))
+    area, crash = points_in_polygons(points, areas, progress, BORDER_METRES)
     east, north = np.nan_to_num(midpoints(areas)).round().T
     names = np.zeros(len(areas)) if ids is None else ids.astype(str)
     precedence = np.argsort(np.lexsort((shapely.area(areas), north, east, names)))

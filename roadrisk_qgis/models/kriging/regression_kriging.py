@@ -137,13 +137,16 @@ class KrigingFit:
         """In the order of the observations, with NaN for those outside the fit."""
         return self.chosen.leave_one_out.scattered(self.sample.rows, len(self.observations.values))
 
-    def empirical_variogram(self, progress: Progress = SILENT) -> EmpiricalVariogram:
-        """Of the residuals, at the distances that matter, and comparable with the fitted curve."""
+    def empirical_variogram(
+        self, progress: Progress = SILENT, cutoff: float = 0.0
+    ) -> EmpiricalVariogram:
+        """Of the residuals, comparable with the fitted curve; by default as far as it matters."""
         sample, variogram = self.sample, self.variogram
         return empirical_variogram(
             sample.points,
             sample.values - sample.matrix @ self.chosen.predictor.coefficients,
-            float(np.clip(2 * variogram.range, sample.diagonal / 100, sample.diagonal / 3)),
+            cutoff
+            or float(np.clip(2 * variogram.range, sample.diagonal / 100, sample.diagonal / 3)),
             progress,
             weights=1 / (variogram.noise(sample.inverse_sizes) + variogram.partial_sill),
             sampling_noise=variogram.sampling * sample.inverse_sizes,

@@ -9,9 +9,9 @@ from scipy import special
 from ..arrays import Floats, Ints
 from ..bayes.diagnostics import smoothed_weights
 from ..bayes.scores import Score, log_sum_exp
+from ..latent.counts import Counts
 from ..progress import SILENT, Progress, in_background
 from .integration import integrate
-from .likelihood import Counts
 from .marginals import own_moments, summarise
 from .model import Hyperparameters, RateModel
 from .posterior import Expected

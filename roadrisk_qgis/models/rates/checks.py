@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, special
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, evenly
+from ..latent.counts import Counts
 from ..progress import Progress
 from .adjacency import AreaGraph
-from .likelihood import Counts
 from .model import RateModel, Timeline
 from .posterior import Posterior
 
@@ -65,7 +65,7 @@ def check(
     shapes = model.shape(posterior.hyperparameters)
     predicted = np.exp(np.minimum(mean + variance / 2, cap))
 
-    rows = np.unique(np.linspace(0, len(counts) - 1, _CHECKED_ROWS).round().astype(np.int64))
+    rows = evenly(len(counts), _CHECKED_ROWS)
     noise = rng.standard_normal((REPLICATES, len(rows)))
     log_means = np.minimum(mean[rows] + np.sqrt(variance[rows]) * noise, cap)
     replicates = _simulate(

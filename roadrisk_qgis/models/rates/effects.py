@@ -8,12 +8,12 @@ import numpy as np
 from ..arrays import Floats
 from ..design import Covariate, Design, Term, Transform
 from ..errors import InputError
+from ..regression import MAX_VIF, variance_inflation
 from .observations import Rows
 
 WEAK_SD = 2.5
 """The default prior SD of the log rate, at average covariates and per SD of a covariate."""
 MAX_COLUMNS = 200
-_TANGLED_VIF = 10
 
 
 @dataclass(frozen=True)
@@ -134,15 +134,13 @@ class Regressors:
             if not term.column_labels
         ]
         known, others = self.matrix[:counted, 1:], self.matrix[counted:, 1:]
-        if known.shape[1] > 1:
-            inflation = np.linalg.inv(
-                np.corrcoef(known.T) + 1e-9 * np.eye(known.shape[1])
-            ).diagonal()
-            if tangled := np.array(self.design.column_labels[1:])[
-                inflation > _TANGLED_VIF
-            ].tolist():
+        terms = [term for term in self.design.terms if term.column_labels]
+        if len(terms) > 1:
+            inflation = variance_inflation(self.design, self.matrix[:counted], terms)
+            pairs = zip(terms, inflation, strict=True)
+            if tangled := [term.covariate.label for term, factor in pairs if factor > MAX_VIF]:
                 remarks.append(
-                    f"These covariates nearly repeat each other (VIF above {_TANGLED_VIF}), so the "
+                    f"These covariates nearly repeat each other (VIF above {MAX_VIF:g}), so the "
                     f"data say little about their separate effects: {', '.join(tangled)}."
                 )
         slack = 0.1 * np.ptp(known, axis=0)

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Floats
+from ..latent.counts import Counts, normal_nodes
 from ..progress import Progress, in_chunks
-from .likelihood import Counts, normal_nodes
 from .posterior import Expected
 from .propagation import Conditional
 

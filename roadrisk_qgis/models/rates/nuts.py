@@ -11,10 +11,10 @@ from ..arrays import Bools, Floats, Ints
 from ..bayes.scores import Score, score_in_parts
 from ..bayes.stan import Sampling, sample
 from ..errors import InputError
+from ..latent.counts import Counts
 from ..progress import SILENT, Progress, in_chunks
 from .adjacency import AreaGraph
 from .integration import find_mode
-from .likelihood import Counts
 from .model import HALF_NORMAL_SCALES, RateModel, Timeline
 from .posterior import Expected
 from .propagation import Propagation

@@ -10,9 +10,9 @@ from ..arrays import Floats, Geometries, Ints
 from ..design import Covariate, describe_left_out, usable_rows
 from ..errors import InputError
 from ..parsing import Column
+from ..periods import Periods
 from ..progress import Progress
 from .adjacency import AreaGraph, touching_pairs
-from .periods import Periods
 
 MAX_ROWS = 250_000
 MAX_AREAS = 100_000

@@ -12,9 +12,9 @@ from scipy import sparse
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
+from ..latent.counts import Counts
 from ..latent.model import LatentModel, Prior
 from ..progress import Progress
-from .likelihood import Counts
 from .model import Hyperparameters, RateModel
 
 TOLERANCE = 0.05

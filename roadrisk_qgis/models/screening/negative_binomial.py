@@ -7,8 +7,8 @@ from scipy import special
 
 from ..arrays import Floats
 from ..errors import InputError
+from ..latent.counts import Counts
 from ..progress import SILENT, Progress
-from ..rates.likelihood import Counts
 
 LEAST_DISPERSION, MOST_DISPERSION = 1e-4, 1e3
 _MAX_STEPS = 200

@@ -9,6 +9,7 @@ import shapely
 from ..arrays import Floats, Geometries, Ints, best_of_each, scatter
 from ..progress import SILENT, Progress, in_background
 from ..roads.graph import build_graph
+from ..wording import VERY_LIKELY
 from .estimates import widened
 from .functions import (
     Functions,
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from .network_model import Fields
 
 RISK_CLASSES = ("Very low", "Low", "As predicted", "High", "Very high")
-VERY_LIKELY, LIKELY, TOP_SHARE = 0.95, 0.8, 0.05
+LIKELY, TOP_SHARE = 0.8, 0.05
 FEWEST_NETWORK_SITES = 30
 LEAST_EVIDENCE = 4.0
 """With less, the fields may be chance, and the answer is that of empirical Bayes."""

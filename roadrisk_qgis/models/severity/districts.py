@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
-import shapely
 
 from ..arrays import Bools, Floats, Geometries, Ints, Labels, best_of_each
 from ..errors import InputError
+from ..places import as_points, points_in_polygons
 from ..progress import SILENT, Progress, in_background, in_chunks
 from .analysis import Analysis
 from .departures import Departure, Groups, Tally, Verdict, discoveries, expectation, verdicts
@@ -40,17 +40,11 @@ class Districts:
             )
         index = {name: at for at, name in enumerate(distinct)}
         of_feature = np.array([index[name] for name in names])
-        rows = np.flatnonzero(np.isfinite(places).all(axis=1))
-
-        def inside() -> Ints:
-            # Polygons are prepared as the query's input, which threads must not share.
-            tree = shapely.STRtree(shapely.points(places[rows]))
-            return np.asarray(tree.query(polygons, "intersects"))
-
-        polygon, crash = in_background(inside, progress)
+        points = in_background(lambda: as_points(places), progress.part(0, 0))
+        polygon, crash = points_in_polygons(points, polygons, progress)
         first = best_of_each(crash, of_feature[polygon])
         of_crash = np.full(len(places), -1)
-        of_crash[rows[crash[first]]] = of_feature[polygon[first]]
+        of_crash[crash[first]] = of_feature[polygon[first]]
         return cls(distinct, of_feature, of_crash)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Floats
+from ..latent.counts import normal_nodes
 from . import blocks
 
 _NODES = {1: 15, 2: 7, 3: 4, 4: 4}
@@ -117,9 +118,9 @@ def _mode(counts: Floats, mean: Floats, precision: Floats) -> tuple[Floats, Floa
 def _rule(ratios: int) -> tuple[Floats, Floats]:
     """Nodes for a standard normal, and their log weights over its density's exponential."""
     if ratios in _NODES:
-        points, weights = np.polynomial.hermite_e.hermegauss(_NODES[ratios])
+        points, weights = normal_nodes(_NODES[ratios])
         picks = np.array(list(product(range(len(points)), repeat=ratios))).T
-        nodes, log_weights = points[picks], np.log(weights / weights.sum())[picks].sum(axis=0)
+        nodes, log_weights = points[picks], np.log(weights)[picks].sum(axis=0)
     else:
         nodes = normal_points(np.random.default_rng(0), ratios, _SCATTERED_PAIRS)
         log_weights = np.full(nodes.shape[1], -np.log(nodes.shape[1]))

@@ -16,14 +16,15 @@ from ..kriging.regression_kriging import (
     fit_regression_kriging,
 )
 from ..kriging.validation import LeaveOneOut, Measures
-from ..progress import SILENT, Progress, in_chunks
+from ..places import as_points, points_in_polygons
+from ..progress import SILENT, Progress
 from ..regression import SIGNIFICANCE
+from ..wording import VERY_LIKELY
 from .homogeneity import Aspect, Homogeneity, compare_regions
 
 FEWEST_FEATURES, MAX_REGIONS = 30, 300
 LEAST_GAIN = 0.005
 """Of log score per feature: as much as putting right standard errors that are off by 7%."""
-_VERY_LIKELY = 0.95
 
 
 class Verdict(Enum):
@@ -52,21 +53,12 @@ class Regions:
         number = {name: index for index, name in enumerate(names)}
         of_polygon = np.array([number.get(label, -1) for label in labels], dtype=np.int64)
         shapes = np.where(of_polygon >= 0, polygons, np.array(None))
-        placed = np.flatnonzero(~np.isnan(points).any(axis=1))
-        tree = shapely.STRtree(shapely.points(points[placed]))
-        polygon, feature = np.hstack(
-            in_chunks(
-                lambda part: tree.query(shapes[part], "intersects") + np.array([[part.start], [0]]),
-                len(shapes),
-                16,
-                progress,
-            )
-        )
+        polygon, feature = points_in_polygons(as_points(points), shapes, progress)
         corners = shapely.bounds(shapes)[polygon].T
         best = best_of_each(feature, shapely.area(shapes)[polygon], *corners)
         of_feature = np.full(len(points), -1)
-        of_feature[placed[feature[best]]] = of_polygon[polygon[best]]
-        elsewhere = feature[of_polygon[polygon] != of_feature[placed[feature]]]
+        of_feature[feature[best]] = of_polygon[polygon[best]]
+        elsewhere = feature[of_polygon[polygon] != of_feature[feature]]
         return cls(names, of_polygon, of_feature, len(np.unique(elsewhere)))
 
 
@@ -125,7 +117,7 @@ def check_stationarity(
     settings = replace(settings, fitting=Fitting.LIKELIHOOD)
     overall = fit_regression_kriging(observations, settings, progress.part(0, 0.25))
     test, tested = regional_test(overall, regions, progress.part(0.25, 0.45))
-    hot = overall.predict_features(progress.part(0.45, 0.5)).p_exceed > _VERY_LIKELY
+    hot = overall.predict_features(progress.part(0.45, 0.5)).p_exceed > VERY_LIKELY
     left_out = overall.leave_one_out_by_row
     # One family of variogram, so that the regions' nuggets, sills and ranges can be compared.
     settings = replace(
@@ -212,7 +204,7 @@ def _with_own_model(
     )
     # Leave-one-out refits the trend but not the variogram: Akaike's penalty stands in for that.
     gain = own.log_score - overall.log_score - (3 + fit.sample.weighted) / int(both.sum())
-    hot = float((fit.predict_features(progress.part(0.9, 1)).p_exceed > _VERY_LIKELY).sum())
+    hot = float((fit.predict_features(progress.part(0.9, 1)).p_exceed > VERY_LIKELY).sum())
     return replace(result, fit=fit, own=own, overall=overall, gain=gain, hotspots_own=hot)
 
 

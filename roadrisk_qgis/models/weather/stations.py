@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, Labels
 from ..dates import Days, Period
 from ..errors import InputError
+from ..ids import plain_id
 from ..parsing import Column
 
 MAX_STATIONS, MAX_STATION_DAYS = 3000, 30_000_000
@@ -184,8 +185,7 @@ def readings_of(column: Column) -> Floats:
 
 
 def _keys(labels: list[str | None]) -> list[str | None]:
-    """Spreadsheets drop leading zeros, and people mix letter case."""
-    key = {label: label.casefold().lstrip("0") or "0" for label in set(labels) if label}
+    key = {label: plain_id(label) for label in set(labels) if label}
     return [key[label] if label else None for label in labels]
 
 

@@ -1,4 +1,4 @@
-"""Matching area codes as people write them: 01001 and 1001, Łódzkie and LODZKIE."""
+"""Matching ids as people write them: 01001 and 1001, Łódzkie and LODZKIE."""
 
 import re
 import unicodedata
@@ -7,9 +7,10 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from ..arrays import Ints
-from ..errors import InputError
-from ..parsing import Column
+from .arrays import Ints
+from .errors import InputError
+from .parsing import Column
+from .wording import listed
 
 _STROKED = str.maketrans("łøđ", "lod")
 
@@ -90,4 +91,4 @@ def matching_field(ids: Column, candidates: Mapping[str, Column], of_areas: bool
 
 
 def _some(labels: list[str]) -> str:
-    return ", ".join(f"'{label}'" for label in labels[:5]) + (", ..." if len(labels) > 5 else "")
+    return listed([f"'{label}'" for label in labels], 5)
