@@ -1,5 +1,6 @@
 """The importcrashes tool."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
@@ -36,9 +37,8 @@ class ImportCrashes(Tool):
     )
 
     def define(self) -> Iterator[Definition]:
-        yield _file(
-            "INPUT",
-            "Crash file or folder",
+        yield _helped(
+            _FileOrFolder("INPUT", "Crash file or folder"),
             "CSV, a spreadsheet, or a .zip or .gz of them. Or type the path of a folder. "
             "Up to 500 MB unpacked for each table, and 3 million rows in all.",
         )
@@ -102,8 +102,7 @@ def _mapping() -> Iterator[p.Parameter]:
     yield p.text("X", f"{other} x column", "The name of the column of longitudes or eastings.")
     yield p.text("Y", f"{other} y column", "The name of the column of latitudes or northings.")
     crs = QgsProcessingParameterCrs("CRS", f"{other} CRS of x and y", optional=True)
-    crs.setHelp("EPSG:4326 for longitude and latitude.")
-    yield crs
+    yield _helped(crs, "EPSG:4326 for longitude and latitude.")
     for name, what, example in (
         ("SEVERITY", "severity", "fatal=K; serious=A; slight=B,C; none=O; unknown=U"),
         ("SURFACE", "road surface", "dry=1; wet=2; wintry=3,4; unknown=9"),
@@ -131,11 +130,20 @@ def _mapping() -> Iterator[p.Parameter]:
         "Such as cp1250. Not needed for UTF-8, UTF-16, Latin-1 and Windows-1252.",
     )
     help = "Your own description of a format, in JSON. The manual specifies it."
-    yield _file("FORMAT_FILE", "Format file", help, optional=True)
+    yield _helped(QgsProcessingParameterFile("FORMAT_FILE", "Format file", optional=True), help)
 
 
-def _file(name: str, label: str, help: str, optional: bool = False) -> p.Parameter:
-    # Without a filter, since QGIS would hold a folder against it.
-    parameter = QgsProcessingParameterFile(name, label, optional=optional)
+class _FileOrFolder(QgsProcessingParameterFile):
+    """QGIS's own parameter takes only one of the two."""
+
+    def checkValueIsAcceptable(self, value: object, context: object = None) -> bool:
+        is_folder = isinstance(value, str) and os.path.isdir(value)
+        return is_folder or bool(super().checkValueIsAcceptable(value, context))
+
+    def clone(self) -> "_FileOrFolder":
+        return _FileOrFolder(self)
+
+
+def _helped(parameter: p.Parameter, help: str) -> p.Parameter:
     parameter.setHelp(help)
     return parameter

@@ -27,14 +27,15 @@ def test_unfallatlas_and_what_follows_from_it(data, tmp_path):
     placed = crashes.to_crs(25832).geometry
     assert np.hypot(placed.x - crashes.LINREFX, placed.y - crashes.LINREFY).max() < 1
 
-    districts = data / "berlin" / "districts.gpkg"
-    areas = geopandas.read_file(districts)
+    berlin = data / "berlin" / "berlin.gpkg"
+    districts = f"{berlin}|layername=districts"
+    areas = geopandas.read_file(berlin, layer="districts")
     joined = crashes.to_crs(areas.crs).sjoin(areas)
     assert (joined.BEZ_left == joined.BEZ_right.astype(int)).sum() > 0.99 * len(crashes)
 
     counts = run(
         "countcrashes",
-        ROADS=data / "berlin" / "roads.gpkg",
+        ROADS=f"{berlin}|layername=roads",
         CRASHES=layer,
         SUBSET="surface = 'wintry'",
         UNMATCHED=None,
@@ -64,7 +65,7 @@ def test_fars(data, tmp_path):
     assert len(crashes) == 31_959 and [*rejected.reason] == ["placeholder coordinates"] * 207
     assert (crashes.hour.isna() == (crashes.HOUR_src == 99)).all()
     assert ((pandas.to_datetime(crashes.date).dt.weekday + 1) % 7 + 1 == crashes.DAY_WEEK).all()
-    counties = geopandas.read_file(data / "montana" / "counties.gpkg")
+    counties = geopandas.read_file(data / "montana" / "montana.gpkg", layer="counties")
     joined = crashes.to_crs(counties.crs).sjoin(counties)
     assert set(joined.STATE) == {30} and len(joined) == (crashes.STATE == 30).sum()
 

@@ -13,7 +13,7 @@ from qgis.core import QgsProcessingFeedback
 from roadrisk.roadrisk_qgis.models.importing import files, tables
 
 from crash_files import as_bytes, unfallatlas, write
-from harness import files_in, read, refusal, renderer_of, run
+from harness import files_in, read, refusal, renderer_of, run, run_process
 
 OWN = [
     ["Case no", "Crash date", "Time", "Lon", "Lat", "Injury", "Road", "Cost", "severity"],
@@ -167,6 +167,9 @@ def test_a_folder_of_years_with_changed_names_and_a_second_copy(tmp_path):
     assert "Not imported: vehicles.csv" in log
     assert imported(tmp_path / "2017.txt", WHOLE_FOLDER=True)[0].equals(crashes)
 
+    results = run_process("importcrashes", INPUT=tmp_path, OUTPUT=tmp_path / "all.gpkg")
+    assert results["IMPORTED_COUNT"] == 12
+
     before = files_in(tmp_path)
     assert "overwrite" in refusal("importcrashes", INPUT=tmp_path, OUTPUT=tmp_path / "2022.csv")
     assert files_in(tmp_path) == before
@@ -254,8 +257,8 @@ def test_a_mapped_table_loses_only_what_is_no_place(tmp_path):
 def test_a_mark_that_may_be_for_thousands_is_read_so_that_it_gives_a_place(tmp_path):
     path = write(tmp_path / "a.csv", [[*"xy"], ["13,405", "52,521"]])
     assert imported(path, **_xy(4326))[0].geometry[0].x == 13.405
-    path = write(tmp_path / "a.csv", [[*"xy"], ["391,405", "5,820,521"]])
-    assert imported(path, **_xy(25833))[0].geometry[0].x == 391_405
+    path = write(tmp_path / "a.csv", [[*"xy"], ["530,265", "172,710"]])
+    assert imported(path, **_xy(27700))[0].geometry[0].x == 530_265
 
 
 def _xy(epsg):
@@ -380,6 +383,7 @@ def test_mistakes_in_a_format_file(tmp_path, change, cause):
     assert cause in refusal("importcrashes", INPUT=path, FORMAT_FILE=tmp_path / "f.json")
 
 
+@pytest.mark.filterwarnings("ignore:Field .* of width 255")
 @pytest.mark.parametrize(
     ("output", "own_format"), [("a.gpkg", True), (None, True), ("a.shp", False)]
 )

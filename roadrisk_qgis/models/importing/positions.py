@@ -69,11 +69,8 @@ def _checked(
         np.column_stack([column.spread(numbers.of(column, comma)) for column in columns])
         for comma in (False, True)
     ]
-    # 530,265 may have decimals or thousands. As a rule only one of the two is a place.
-    point, comma = (int(_within(xy, box).sum()) for xy in readings)
-    if point == comma > 0 and not np.array_equal(readings[0], readings[1], equal_nan=True):
-        comma += all("." not in text for column in columns for text in column.texts)
-    xy = readings[comma > point]
+    # 530,265 may have decimals or thousands. If both give places, the small one is a coincidence.
+    xy = max(readings, key=lambda xy: (_within(xy, box).sum(), np.nansum(np.abs(xy))))
     unit = geodesy.metres_per_unit(position.crs)
     if position.bounds is None and unit < _LEAST_REACH:
         _refuse_degrees(table.name, position, xy)
