@@ -8,5 +8,5 @@ def test_the_main_job_through_the_dialogs(town, tmp_path):
     assert seen["renderers"]["Roads with counts"] == "graduatedSymbol"
     assert seen["renderers"]["Hotspots"] == "singlebandpseudocolor"
     assert seen["report"].startswith("Hotspots of ratio") and seen["reports_after_script"] == 0
-    assert seen["example"] == ["stations", "crashes", "roads", "areas"]
+    assert seen["example"] == ["stations", "readings", "crashes", "roads", "areas"]
     assert "RoadRisk" in seen["menus"]

@@ -51,7 +51,7 @@ def test_an_existing_geopackage_keeps_its_other_layers(package, destination, nam
         result = run_process(
             "segmentroads", INPUT=roads, MAX_LENGTH=limit, OUTPUT=destination.format(package)
         )
-    assert layers_of(package) == {"roads", "crashes", "stations", "areas", name}
+    assert layers_of(package) == {"roads", "crashes", "stations", "readings", "areas", name}
     assert read(roads).equals(before) and renderer_of(roads).dump() == style
     written = open_layer(result["OUTPUT"])
     assert written.featureCount() == result["SEGMENT_COUNT"] > len(before)
@@ -92,7 +92,7 @@ def test_a_raster_never_replaces_a_geopackage(town, package):
     assert "GeoTIFF" in refusal(
         "regressionkriging", INPUT=town["counts"], OUTPUT=package, **SMALL_MAP
     )
-    assert len(layers_of(package)) == 4
+    assert len(layers_of(package)) == 5
 
 
 def test_a_failure_while_writing_leaves_the_old_files(tmp_path):

@@ -14,7 +14,7 @@ import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +32,7 @@ from .diagnostics import effective_draws, r_hat
 MAX_R_HAT = 1.05
 MIN_EFFECTIVE_DRAWS = 100
 MAX_DIVERGENT_SHARE = 0.01
+_CAREFUL_ACCEPTANCE = 0.995
 _WATCHED_PER_VARIABLE = 60
 _HOW_TO_INSTALL = (
     "The Stan engine needs the Python package cmdstanpy, CmdStan and a C++ compiler, and {} is "
@@ -59,6 +60,10 @@ class Convergence:
     max_r_hat: float
     min_effective_draws: float
 
+    @property
+    def diverged(self) -> bool:
+        return self.divergences > MAX_DIVERGENT_SHARE * self.draws
+
     def problems(self) -> list[str]:
         tests = {
             f"R-hat is {self.max_r_hat:.3f} (at most {MAX_R_HAT} is accepted)": (
@@ -68,9 +73,7 @@ class Convergence:
             f"(at least {MIN_EFFECTIVE_DRAWS} are needed)": (
                 self.min_effective_draws >= MIN_EFFECTIVE_DRAWS
             ),
-            f"{self.divergences:,} of {self.draws:,} steps diverged": (
-                self.divergences <= MAX_DIVERGENT_SHARE * self.draws
-            ),
+            f"{self.divergences:,} of {self.draws:,} steps diverged": not self.diverged,
         }
         return [problem for problem, passed in tests.items() if not passed]
 
@@ -93,6 +96,7 @@ def sample(
     """Run resources/stan/`program`.stan, and raise unless the `watched` variables converged.
 
     `inits` holds each chain's starting values. Parameters without one start near 0.
+    Chains that diverge are run once more, with shorter steps.
     """
     executable = in_background(lambda: compiled_program(program), progress.part(0, 0))
     with tempfile.TemporaryDirectory(prefix="roadrisk-stan-") as name:
@@ -103,6 +107,9 @@ def sample(
         _run_chains(executable, folder, sampling, progress.part(0, 0.9))
         draws = _read_chains(folder, sampling.chains, progress.part(0.9, 0.95))
     convergence = _check(draws, watched, sampling.chains, progress.part(0.95, 1))
+    if convergence.diverged and sampling.target_acceptance < _CAREFUL_ACCEPTANCE:
+        careful = replace(sampling, target_acceptance=_CAREFUL_ACCEPTANCE)
+        return sample(program, data, careful, progress, watched, inits)
     if problems := convergence.problems():
         raise InputError(
             f"Stan's chains did not converge: {'; '.join(problems)}. Raise the warm-up and the "
