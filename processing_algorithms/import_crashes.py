@@ -32,8 +32,8 @@ class ImportCrashes(Tool):
         "imported, or rejected with its file, line and reason.",
     )
     example = (
-        "choose datatran2024.zip and run. Then Explain severity needs only the field severity, "
-        "because the import marks the factors that are safe."
+        "choose datatran2024.zip and run. Severity factors (SHAP) then needs only the field "
+        "severity, because the import marks the factors that are safe."
     )
 
     def define(self) -> Iterator[Definition]:

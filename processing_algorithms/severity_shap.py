@@ -43,7 +43,8 @@ class SeverityShap(Tool):
             "CATEGORICAL",
             "Factors: categories",
             "Circumstances as classes or codes, such as the kind of collision or whether a "
-            "bicycle was involved. Nothing that records the outcome, such as counts of victims.",
+            "bicycle was involved. Nothing that records the outcome, such as counts of victims. "
+            "For imported crashes, choose no factors at all to get their format's safe ones.",
         )
         yield p.fields("NUMERIC", "Factors: numbers", "Quantities, such as the speed limit.")
         yield p.field("HOUR", "Factor: hour", "0 to 24, or a time of day.", optional=True)

@@ -12,6 +12,7 @@ from qgis.core import (
     QgsCoordinateTransform,
     QgsCoordinateTransformContext,
     QgsCsException,
+    QgsFeatureRenderer,
     QgsFields,
     QgsRectangle,
 )
@@ -25,7 +26,8 @@ from ..models.importing.roles import comments
 from ..palette import GREY, SEQUENTIAL
 from .features import Features, NewField, created, unused_name
 from .metric import MetricFrame
-from .styles import Categorised, Category, Plain, Symbology
+from .severity_styles import first_on_top
+from .styles import Categorised, Category, Names, Plain, Symbology
 
 _SEVERITIES = (
     Category("fatal", "Fatal", SEQUENTIAL[4], 0.9),
@@ -39,14 +41,8 @@ _ANYWHERE = (-1e9, -1e9, 1e9, 1e9)
 
 
 class _WorstOnTop(Categorised):
-    def renderer(self, kind: Qgis.GeometryType, names: Any) -> Any:
-        renderer = super().renderer(kind, names)
-        for index, category in enumerate(renderer.categories()):
-            symbol = category.symbol().clone()
-            symbol.symbolLayer(0).setRenderingPass(len(self.categories) - index)
-            renderer.updateCategorySymbol(index, symbol)
-        renderer.setUsingSymbolLevels(True)
-        return renderer
+    def renderer(self, kind: Qgis.GeometryType, names: Names) -> QgsFeatureRenderer:
+        return first_on_top(super().renderer(kind, names))
 
 
 def crash_layer(crashes: Crashes) -> tuple[Features, Symbology]:

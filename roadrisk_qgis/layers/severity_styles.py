@@ -26,6 +26,17 @@ _BLUES, _GREENS = ("#a9cde4", "#4f9bcb", "#0b5c94"), ("#a5dcc9", "#3fb392", "#00
 _ODDS_EDGES = (0.33, 0.5, 0.6, 0.7, 0.8, 0.9, 1.1, 1.2, 1.4, 1.7, 2.0, 3.0)
 
 
+def first_on_top(renderer: QgsFeatureRenderer) -> QgsFeatureRenderer:
+    """Draw the first category last, or the few severe crashes would vanish under the rest."""
+    categories = renderer.categories()
+    for index, category in enumerate(categories):
+        symbol = category.symbol().clone()
+        symbol.symbolLayer(0).setRenderingPass(len(categories) - index)
+        renderer.updateCategorySymbol(index, symbol)
+    renderer.setUsingSymbolLevels(True)
+    return renderer
+
+
 @dataclass(frozen=True)
 class Explorable:
     """A symbology, with notes for the explorer. `fields` lists field names by their purpose."""
@@ -38,14 +49,7 @@ class Explorable:
 
     def renderer(self, kind: Qgis.GeometryType, names: Names) -> QgsFeatureRenderer:
         renderer = self.symbology.renderer(kind, names)
-        if kind == Qgis.GeometryType.Point:  # The few severe crashes would vanish under the rest.
-            categories = renderer.categories()
-            for index, category in enumerate(categories):
-                symbol = category.symbol().clone()
-                symbol.symbolLayer(0).setRenderingPass(len(categories) - index)
-                renderer.updateCategorySymbol(index, symbol)
-            renderer.setUsingSymbolLevels(True)
-        return renderer
+        return first_on_top(renderer) if kind == Qgis.GeometryType.Point else renderer
 
     def decorate(self, layer: QgsVectorLayer, names: Names) -> None:
         written = {key: [names[name] for name in group] for key, group in self.fields.items()}

@@ -13,9 +13,9 @@ from ..models.errors import InputError
 from ..models.importing.files import File
 from ..models.importing.tables import HEADER_LINES, MAX_CELLS, Reading, Row, too_large
 
-_DRIVERS = ["XLSX", "XLS", "ODS", "ESRI Shapefile"]
-_NO_HEADERS = {f"OGR_{driver}_HEADERS": "DISABLE" for driver in _DRIVERS[:3]}
-_AS_TEXT = {f"OGR_{driver}_FIELD_TYPES": "STRING" for driver in _DRIVERS[:3]}
+_DRIVERS = ["XLSX", "XLS", "ODS"]
+_NO_HEADERS = {f"OGR_{driver}_HEADERS": "DISABLE" for driver in _DRIVERS}
+_AS_TEXT = {f"OGR_{driver}_FIELD_TYPES": "STRING" for driver in _DRIVERS}
 
 
 def sheet_readings(file: File, data: bytes) -> list[Reading]:
@@ -54,11 +54,10 @@ def _reading(file: File, sheet: ogr.Layer, one_of_several: bool) -> Reading:
     columns = range(sheet.GetLayerDefn().GetFieldCount())
     if len(columns) * sheet.GetFeatureCount() > MAX_CELLS:
         raise too_large(name)
-    rows: list[Row] = []
-    if file.suffix == ".dbf":
-        rows.append((1, [field.GetName() for field in sheet.schema]))
-    for line, feature in enumerate(sheet, len(rows) + 1):
-        rows.append((line, [feature.GetFieldAsString(column) for column in columns]))
+    rows = [
+        (line, [feature.GetFieldAsString(column) for column in columns])
+        for line, feature in enumerate(sheet, 1)
+    ]
 
     def rows_after(line: int, width: int) -> Iterator[Row]:
         return (row for row in rows if row[0] > line)

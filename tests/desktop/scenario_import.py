@@ -1,6 +1,5 @@
 """A folder of crash files through the dialog, onto the map."""
 
-from qgis.gui import QgsCollapsibleGroupBox
 from qgis.utils import iface
 
 from driver import layer_named, run_in_dialog, screenshot
@@ -11,10 +10,6 @@ def scenario(files):
     crashes, rejected = layer_named("Crashes"), layer_named("Rejected rows")
     iface.mapCanvas().setExtent(crashes.extent())
     screenshot("imported")
-    import processing
-    d = processing.createAlgorithmDialog("roadrisk:importcrashes", {}); d.resize(1050,980); d.show()
-    for b in d.findChildren(QgsCollapsibleGroupBox): b.setCollapsed(False)
-    screenshot("adv", d)
     return {
         "log": log,
         "counts": [crashes.featureCount(), rejected.featureCount()],

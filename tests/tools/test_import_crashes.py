@@ -269,9 +269,10 @@ def test_a_workbook_with_a_title_and_notes(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Notes"])
     sheet = book.create_sheet("Crashes")
-    for row in (["Our crashes"], [], OWN[0][:6], []):
+    for row in (["Our crashes"], [], ["Case\nno", *OWN[0][1:6]]):
         sheet.append(row)
     sheet.append(["007", datetime.date(2021, 3, 4), datetime.time(17, 30), 13.41234567, 52.52, "K"])
+    sheet.append([])
     sheet.append(["008", datetime.date(2021, 3, 5), datetime.time(1, 0), None, 52.52, "K"])
     book.save(path := tmp_path / "a.xlsx")
     mapping = MAPPING | {"SURFACE": "", "SURFACE_CODES": ""}

@@ -201,7 +201,7 @@ def _each(column: Cells, parse: Callable[[Column], Floats]) -> Floats:
         return np.array([parsed[text] for text in column.texts], dtype=float)
     for text in parsed:
         try:
-            parsed[text] = parse(Column("", [folded(text) if ":" not in text else text]))[0]
+            parsed[text] = parse(Column("", [text]))[0]
         except InputError:
             if (misread := misread + 1) > _MAX_MISREAD:
                 break

@@ -17,7 +17,7 @@ from ..progress import Progress
 
 MAX_FILE_BYTES, MAX_TOTAL_BYTES, MAX_FILES = 500_000_000, 4_000_000_000, 2_000
 """Sizes are unpacked ones."""
-SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".dbf")
+SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 _TABLES = (".csv", ".txt", ".tsv", ".tab", *SPREADSHEETS)
 _BLOCK = 2**22
 _DAMAGE = OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error

@@ -106,7 +106,7 @@ def text_readings(name: str, data: bytes, encoding: str) -> list[Reading]:
 
     def reading(separator: str) -> Reading:
         def rows_after(line: int, width: int) -> Iterator[Row]:
-            return _split(lines, line, separator, width)
+            return islice(_split(lines, line - 1, separator, width), 1, None)
 
         first = [line[: 200 * MAX_COLUMNS] for line in lines[:HEADER_LINES]]
         return Reading(name, list(_split(first, 0, separator, None)), rows_after, len(lines))
@@ -123,7 +123,7 @@ def read_table(reading: Reading, header: Row, format: Format, progress: Progress
     named = max(place for place, name in enumerate(names, 1) if name.strip())
     places: list[defaultdict[str, int]] = [defaultdict(count().__next__) for _ in names]
     indexes: list[list[NDArray[np.int32]]] = [[np.empty(0, np.int32)] for _ in names]
-    rows = reading.rows_after(line + sum(name.count("\n") for name in names), width)
+    rows = reading.rows_after(line, width)
     while batch := list(islice(rows, _CELLS_AT_A_TIME // width)):
         progress(batch[0][0] / max(reading.length, batch[0][0]))
         whole = []
