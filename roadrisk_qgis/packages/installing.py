@@ -90,8 +90,9 @@ def _check_import(
     python: Path, requirement: Requirement, sites: Sequence[Path], watcher: Watcher
 ) -> None:
     watcher.log(f"Checking that {requirement.name} loads")
+    code = f"import sys; sys.tracebacklimit = 0; import {requirement.module}"
     try:
-        run([python, "-Wignore", "-c", f"import {requirement.module}"], watcher, sites)
+        run([python, "-Wignore", "-c", code], watcher, sites)
     except Failed as failure:
         raise InputError(
             f"{requirement.name} does not load on this computer, so nothing was installed. Leave "

@@ -4,10 +4,15 @@ import os
 
 from qgis.utils import iface
 
-from driver import screenshot, wait, windows
+from roadrisk.roadrisk_qgis.packages import status
+from roadrisk.roadrisk_qgis.packages.requirements import Requirement
+
+from driver import FOLDER, screenshot, wait, windows
 
 
-def scenario(wheels=None):
+def scenario(wheels):
+    os.environ["ROADRISK_PACKAGES"] = str(FOLDER / "packages")
+    status.REQUIREMENTS += (Requirement("rr_first", "rr_first", "1.0", ("smeed",)),)
     menu = next(a.menu() for a in iface.pluginMenu().actions() if a.text() == "RoadRisk")
     next(action for action in menu.actions() if action.text() == "Install Packages…").trigger()
     (dialog,) = windows("InstallerDialog")
@@ -17,15 +22,14 @@ def scenario(wheels=None):
     def install(outcome, stop=False):
         dialog.install_button.click()
         if stop:
-            wait(seconds=0.2)
+            wait(seconds=0.1)
             dialog.stop_button.click()
         wait(lambda: not dialog.stop_button.isVisible(), 300)
         seen[outcome] = dialog.headline.text()
         screenshot(f"installer-{outcome}", dialog)
 
-    os.environ.update(PIP_NO_INDEX="1")
     install("offline")
     install("stopped", stop=True)
-    os.environ.update({"PIP_FIND_LINKS": wheels} if wheels else {"PIP_NO_INDEX": "0"})
+    os.environ["PIP_FIND_LINKS"] = wheels
     install("after")
     return seen
