@@ -19,4 +19,5 @@ activate() {
     set +eu # The packages' hooks are not written for strict shells.
     for hook in "$prefix"/etc/conda/activate.d/*.sh; do . "$hook" >/dev/null; done
     set -eu
+    export PROJ_NETWORK=OFF # A hook turns it on, and results would then depend on downloaded grids.
 }
