@@ -163,13 +163,13 @@ class Outputs:
             text = self._tool.parameterAsFileOutput(*arguments)
         else:
             text = self._tool.parameterAsOutputLayer(*arguments)
-        if not text:
-            return
         # Asking has queued the layer for loading, under a name that may not open it.
         queued = self._context.layersToLoadOnCompletion()
         if text in queued:
             self._to_load[name] = queued.pop(text)
             self._context.setLayersToLoadOnCompletion(queued)
+        if not text:
+            return
 
         value = self._parameters.get(name)
         appends = isinstance(value, QgsProcessingOutputLayerDefinition) and value.useRemapping()
