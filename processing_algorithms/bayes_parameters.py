@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from qgis.core import Qgis, QgsWkbTypes
+
 from ..roadrisk_qgis.models.errors import InputError
 from . import parameters as p
 from .base import Definition
@@ -10,6 +12,7 @@ from .base import Definition
 if TYPE_CHECKING:
     from ..roadrisk_qgis.layers.area_rows import AreaRows
     from ..roadrisk_qgis.layers.reading import Table
+    from ..roadrisk_qgis.models.arrays import Geometries
     from ..roadrisk_qgis.models.bayes.stan import Sampling
     from ..roadrisk_qgis.models.parsing import Column
     from ..roadrisk_qgis.models.progress import Progress
@@ -25,7 +28,8 @@ def area_parameters() -> Iterator[Definition]:
     yield p.field(
         "AREA_ID",
         "Area id",
-        "The field that names each row's area. Letter case and leading zeros do not matter.",
+        "The field that names each row's area. Letter case and leading zeros do not matter. "
+        "By default, rows with the same polygon are one area.",
         optional=True,
     )
     yield p.layer(
@@ -95,6 +99,17 @@ def read_area_rows(job: "Job", progress: "Progress", fields: Sequence[str]) -> "
     areas = job.read("AREAS", progress.part(0.5, 1), [their_id])
     area_of_row = join_areas(table.columns[own_id], areas.columns[their_id])
     return AreaRows(table, areas, area_of_row, own_id)
+
+
+def read_polygons(job: "Job", rows: "AreaRows", progress: "Progress") -> "Geometries | None":
+    """Each row's polygon, from AREAS or its own; None if there are none."""
+    import numpy as np
+
+    if rows.areas and rows.area_of_row is not None:
+        return np.append(rows.areas.geometry, np.array([None]))[rows.area_of_row]
+    if QgsWkbTypes.geometryType(rows.table.source.wkbType()) != Qgis.GeometryType.Polygon:
+        return None
+    return job.read("INPUT", progress).geometry
 
 
 def _has(table: "Table", field: str) -> bool:

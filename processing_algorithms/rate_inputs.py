@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from qgis.core import Qgis, QgsWkbTypes
-
 from ..roadrisk_qgis.models.errors import InputError
 from . import parameters as p
-from .bayes_parameters import read_area_rows
+from .bayes_parameters import read_area_rows, read_polygons
 
 if TYPE_CHECKING:
     from ..roadrisk_qgis.layers.area_rows import AreaRows
@@ -96,25 +94,27 @@ def _share_of_full_period(job: "Job", table: "Table", progress: "Progress") -> "
 
     import numpy as np
 
+    from ..roadrisk_qgis.models.periods import parse_spans
+
     if any(table.source.fields().lookupField(name) < 0 for name in _AGGREGATED):
         return None
-    column = job.read_table("INPUT", progress, ["days"]).columns["days"]
-    days = column.amounts()
-    covered = days[days > 0]
-    # Calendar months differ by a tenth, and are all full.
-    if not len(covered) or covered.min() >= 0.9 * covered.max():
+    columns = job.read_table("INPUT", progress, ["period", "days"]).columns
+    days = columns["days"].amounts()
+    try:
+        spans = parse_spans(columns["period"])
+    except InputError:  # The whole time, which is one period.
         return None
-    full = np.median(covered[covered >= 0.9 * covered.max()])
-    return replace(column, values=np.where(days > 0, days / full, 1.0).tolist())
+    covered = (days > 0) & spans.known
+    shares = days / spans.unit.lengths(spans.first).clip(1)
+    if not covered.any() or shares[covered].max() > 1 or np.ptp(shares[covered]) < 0.01:
+        return None
+    # Against the fullest period, so that winters are not scaled up to years.
+    shares = np.where(covered, shares / shares[covered].max(), 1.0)
+    return replace(columns["days"], values=shares.tolist())
 
 
 def _polygons(job: "Job", rows: "AreaRows", progress: "Progress") -> "Geometries | None":
-    import numpy as np
-
-    if rows.areas and rows.area_of_row is not None:
-        return np.append(rows.areas.geometry, np.array([None]))[rows.area_of_row]
-    if QgsWkbTypes.geometryType(rows.table.source.wkbType()) != Qgis.GeometryType.Polygon:
-        return None
-    if job.choice("SPATIAL", [False, True, False]) and not rows.table.source.sourceCrs().isValid():
+    unplaced = not rows.areas and not rows.table.source.sourceCrs().isValid()
+    if unplaced and job.choice("SPATIAL", [False, True, False]):
         return None  # Without area effects, the polygons would only have served a check.
-    return job.read("INPUT", progress).geometry
+    return read_polygons(job, rows, progress)

@@ -114,13 +114,12 @@ class ScreenNetwork(Tool):
         from ..roadrisk_qgis.layers.screening_layers import ranked_layer
         from ..roadrisk_qgis.models.screening.checks import check_holdout
         from ..roadrisk_qgis.models.screening.screening import screen
-        from ..roadrisk_qgis.models.screening.sites import crash_counts
         from ..roadrisk_qgis.reports.screening import screening_report
 
         settings = _settings(job)
         table, rows = _read(job)
         holdout, label = job.text("HOLDOUT"), job.text("LABEL")
-        later = crash_counts(table.columns[holdout]) if holdout else None
+        later = table.columns[holdout].counts() if holdout else None
 
         result = screen(rows, settings, job.step("Fitting", 0.2, 0.7))
         check = None if later is None else check_holdout(result, later)
@@ -191,7 +190,7 @@ def _settings(job: "Job") -> "ScreeningSettings":
 def _read(job: "Job") -> tuple["Table", "Rows"]:
     import shapely
 
-    from ..roadrisk_qgis.models.screening.sites import Rows, crash_counts, stated_lengths
+    from ..roadrisk_qgis.models.screening.sites import Rows, stated_lengths
 
     count, aadt, length, site, group, later = names = [job.text(name) for name in _FIELDS]
     explaining = {name.lower() for name in (aadt, length, group, *covariates.fields(job)) if name}
@@ -214,7 +213,7 @@ def _read(job: "Job") -> tuple["Table", "Rows"]:
         table = job.read_table("INPUT", reading, wanted)
     columns = table.columns
     rows = Rows(
-        counts=crash_counts(columns[count]),
+        counts=columns[count].counts(),
         stated_years=job.optional_number("YEARS") or (1.0 if site else None),
         traffic=columns[aadt].amounts() if aadt else None,
         length=stated_lengths(columns[length], _unit(job), lines) if length else metres,

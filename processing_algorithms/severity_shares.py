@@ -11,6 +11,7 @@ from .base import Definition, Tool
 
 if TYPE_CHECKING:
     from ..roadrisk_qgis.layers.area_rows import AreaRows
+    from ..roadrisk_qgis.models.arrays import Ints
     from ..roadrisk_qgis.models.shares.victims import Victims
     from .job import Job
 
@@ -145,12 +146,22 @@ def _victims(job: "Job", source: "AreaRows") -> "Victims":
         severe=severe,
         covariates=covariates.read(job, source.table),
         reference_levels=_reference_levels(job.text("REFERENCE_LEVELS")),
-        area=source.area_of_row,
+        area=_areas(job, source),
         area_labels=columns[source.id_field].labels() if source.id_field else None,
         time=parse_periods(period).time if period else None,
         time_labels=period.labels() if period else None,
         surely_counts=job.flag("SURELY_COUNTS"),
     )
+
+
+def _areas(job: "Job", source: "AreaRows") -> "Ints | None":
+    from ..roadrisk_qgis.models.ids import group_shapes
+
+    if source.area_of_row is not None or not source.table.source.sourceCrs().isValid():
+        return source.area_of_row
+    polygons = bayes.read_polygons(job, source, job.progress.part(0.1, 0.1))
+    area = None if polygons is None else group_shapes(polygons)
+    return area if area is not None and len(set(area.tolist())) < len(area) else None
 
 
 def _reference_levels(text: str) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Counts by area and period as a styled layer or a table, and the crashes that were left out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -80,8 +80,7 @@ def totals_layer(
             f"The shapes of {areas.title}, once for each of {period_count:,} periods, would fill "
             "over 4 GB. Turn off SHAPES, and give the polygons to the next tool as its AREAS."
         )
-    classes = replace(classes, labels=[f"{classes.labels[0]} in a period", *classes.labels[1:]])
-    return extended(areas, fields, rows), LatestOnTop(classes, "start", last_resort="partial")
+    return extended(areas, fields, rows), LatestOnTop(classes, "start", ("partial", "NOT {}"))
 
 
 def uncounted_layer(crashes: Table, totals: Totals) -> tuple[Features, Symbology]:

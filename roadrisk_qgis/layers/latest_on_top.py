@@ -1,9 +1,12 @@
 """The style of a layer that has the same shape once for each period."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 from qgis.core import Qgis, QgsExpression, QgsFeatureRenderer, QgsFeatureRequest
 
+from ..models.arrays import Floats, scatter
+from .features import NewField
 from .styles import Graduated, Names
 
 
@@ -13,19 +16,27 @@ class LatestOnTop:
 
     classes: Graduated
     time_field: str
-    last_resort: str = ""
-    """A true-or-false field. Its true rows show only where an area has no other."""
+    preferred: tuple[str, str] | None = None
+    """A field, and a test with {} for it. Rows that fail show only where an area has no other."""
 
     def renderer(self, kind: Qgis.GeometryType, names: Names) -> QgsFeatureRenderer:
-        def column(name: str) -> str:
-            return str(QgsExpression.quotedColumnRef(names[name]))
-
-        order = [f"{column(self.classes.field)} IS NOT NULL", column(self.time_field)]
-        if self.last_resort:
-            order.insert(1, f"NOT {column(self.last_resort)}")
-        clauses = [QgsFeatureRequest.OrderByClause(text, True, True) for text in order]
-        renderer = self.classes.renderer(kind, names)
+        order = [(self.classes.field, "{} IS NOT NULL"), self.preferred, (self.time_field, "{}")]
+        texts = [
+            test.format(QgsExpression.quotedColumnRef(names[field]))
+            for field, test in filter(None, order)
+        ]
+        first, *others = self.classes.labels
+        classes = replace(self.classes, labels=[f"{first}, latest period shown", *others])
+        renderer = classes.renderer(kind, names)
         renderer.setUsingSymbolLevels(False)
+        clauses = [QgsFeatureRequest.OrderByClause(text, True, True) for text in texts]
         renderer.setOrderBy(QgsFeatureRequest.OrderBy(clauses))
         renderer.setOrderByEnabled(True)
         return renderer
+
+
+def period_numbers(time: Floats) -> NewField:
+    """Each row's rank in time, since labels such as 'Apr 2020' do not sort."""
+    known = np.isfinite(time)
+    ranks = scatter(np.unique(time[known], return_inverse=True)[1] + 1.0, known, len(time))
+    return NewField("period_no", "Period number", ranks, whole=True, in_tip=False)

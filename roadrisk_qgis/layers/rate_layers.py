@@ -8,10 +8,11 @@ from qgis.core import Qgis, QgsFeatureRenderer, QgsVectorLayer
 from ..models.rates.fitting import RateFit
 from ..models.rates.units import RateUnit
 from .features import NewField
+from .latest_on_top import LatestOnTop, period_numbers
 from .styles import Graduated, Names, Symbology
 
 _START, _END = "time_from", "time_to"
-_MISSING = "Not estimated"
+_MISSING = "Not predicted"
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ def rate_fields(fit: RateFit, unit: RateUnit) -> list[NewField]:
         forecasts = bool(np.isfinite(values).any())
         fields.append(NewField(f"count_{name}", alias, placed(values), True, in_tip=forecasts))
     periods = fit.data.periods
+    if periods:
+        fields.append(period_numbers(periods.time))
     if periods and periods.starts is not None and (ends := periods.ends()) is not None:
         fields.append(NewField(_START, "Period from", periods.starts))
         fields.append(NewField(_END, "Period until (excluded)", ends, in_tip=False))
@@ -74,9 +77,14 @@ def rate_symbologies(fields: list[NewField], unit: RateUnit) -> tuple[Symbology,
     missing = _MISSING if np.isnan(values[shown]).any() else None
     by_value = Graduated.of(shown, values[shown], label, _MISSING)
     by_probability = Graduated.of_probability("p_exceed", _overall(unit), missing)
-    if _START in values:
-        return OverTime(by_value), OverTime(by_probability)
-    return by_value, by_probability
+
+    def arranged(classes: Graduated) -> Symbology:
+        if "period_no" not in values:
+            return classes
+        latest = LatestOnTop(classes, "period_no", ("count_hi", "{} IS NULL"))
+        return OverTime(latest) if _START in values else latest
+
+    return arranged(by_value), arranged(by_probability)
 
 
 def _overall(unit: RateUnit) -> str:

@@ -24,8 +24,8 @@ def ranked_layer(table: Table, result: Screening) -> tuple[Features, Symbology]:
     fields = [
         NewField("predicted", "Crashes at similar sites", result.functions.predicted),
         NewField("expected", "Expected crashes", shared_out(result.expected)),
-        NewField("exp_lo", "Expected crashes, 95% from", shared_out(result.low)),
-        NewField("exp_hi", "Expected crashes, 95% to", shared_out(result.high)),
+        NewField("exp_lo", "Expected crashes, lower 95% limit", shared_out(result.low)),
+        NewField("exp_hi", "Expected crashes, upper 95% limit", shared_out(result.high)),
         NewField("excess", "Excess crashes", shared_out(result.excess)),
         NewField("p_excess", "Probability of an excess", by_row(result.p_excess)),
         NewField("score", f"Excess crashes per {result.per}", by_row(result.score)),

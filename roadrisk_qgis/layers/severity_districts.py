@@ -46,8 +46,8 @@ def district_layer(
     add("expected", "Expected by the model", results.tally.expected * unjudged, tip=True)
     odds, low, high = results.departure.odds_ratios()
     add("odds_ratio", "Odds ratio, observed to expected", odds, tip=True)
-    add("or_lo", "Odds ratio, low end (95%)", low, tip=True)
-    add("or_hi", "Odds ratio, high end (95%)", high, tip=True)
+    add("or_lo", "Odds ratio, lower 95% limit", low, tip=True)
+    add("or_hi", "Odds ratio, upper 95% limit", high, tip=True)
     add("verdict", "Against the model's expectation", _words(results.verdict), tip=True)
     findings = [_findings(results, district) for district in range(len(districts.names))]
     add("stands_out", "Unlike in other districts", np.array(findings, dtype=object), tip=True)
@@ -89,8 +89,8 @@ def effect_table(analysis: Analysis, results: DistrictResults) -> tuple[Features
     new.add("expected", "Expected by the model", tally.expected[cells] * unjudged)
     odds, low, high = results.local.odds_ratios()
     new.add("odds_ratio", "Its effect here over that in other districts", odds[cells])
-    new.add("or_lo", "Odds ratio, low end (95%)", low[cells])
-    new.add("or_hi", "Odds ratio, high end (95%)", high[cells])
+    new.add("or_lo", "Odds ratio, lower 95% limit", low[cells])
+    new.add("or_hi", "Odds ratio, upper 95% limit", high[cells])
     new.add("verdict", "Against other districts", _words(results.local_verdict[cells]))
     return plain_table(new)
 

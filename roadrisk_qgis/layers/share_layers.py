@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-import numpy as np
 from qgis.core import (
     Qgis,
     QgsExpression,
@@ -12,13 +11,13 @@ from qgis.core import (
     QgsRuleBasedRenderer,
 )
 
-from ..models.arrays import scatter
 from ..models.progress import Progress
 from ..models.shares.fit import SharesFit
+from ..models.wording import VERY_LIKELY
 from ..palette import number
 from .area_rows import AreaRows
 from .features import Features, NewField, field_name, unused_name
-from .latest_on_top import LatestOnTop
+from .latest_on_top import LatestOnTop, period_numbers
 from .styles import Graduated, Names, Symbology
 
 _HATCH = {"style": "b_diagonal", "color": "205,205,205", "outline_color": "150,150,150,90"}
@@ -39,7 +38,9 @@ class _HatchedIfUnclear:
             rule.symbol().symbolLayer(0).setRenderingPass(0)  # Or the hatching would lie beneath.
         chance = QgsExpression.quotedColumnRef(names["p_exceed"])
         hatching = QgsRuleBasedRenderer.Rule(QgsFillSymbol.createSimple(_HATCH))
-        hatching.setFilterExpression(f"{chance} >= 0.05 AND {chance} <= 0.95")
+        hatching.setFilterExpression(
+            f"{chance} >= {1 - VERY_LIKELY:g} AND {chance} <= {VERY_LIKELY}"
+        )
         hatching.setLabel(f"Hatched: not clearly different from the overall {self.overall}")
         root.appendChild(hatching)
         return renderer
@@ -53,26 +54,26 @@ def shares_layer(
     overall = f"{number(100 * fit.shares.overall[-1])}%"
     fields = [
         NewField("sev_share", f"Share of {severe}", rows.mean[-1]),
-        NewField("sev_lo", f"Share of {severe}: 95% from", rows.low[-1]),
-        NewField("sev_hi", f"Share of {severe}: 95% to", rows.high[-1]),
+        NewField("sev_lo", f"Share of {severe}, lower 95% limit", rows.low[-1]),
+        NewField("sev_hi", f"Share of {severe}, upper 95% limit", rows.high[-1]),
         NewField("p_exceed", f"Probability above the overall {overall}", fit.shares.p_exceed),
     ]
-    parts = ("p", "", rows.mean), ("lo", ": 95% from", rows.low), ("hi", ": 95% to", rows.high)
+    parts = (
+        ("p", "", rows.mean),
+        ("lo", ", lower 95% limit", rows.low),
+        ("hi", ", upper 95% limit", rows.high),
+    )
     for k, label in enumerate(victims.classes):
         for prefix, suffix, values in parts:
             name = unused_name(f"{prefix}_{field_name(label)}", [field.name for field in fields])
-            fields.append(NewField(name, f"Fitted {label}{suffix}", values[k], in_tip=False))
+            fields.append(NewField(name, f"Share of {label}{suffix}", values[k], in_tip=False))
 
     classes = Graduated.of("sev_share", rows.mean[-1], missing="Not predicted")
     labels = [f"{number(100 * a)} – {number(100 * b)}%" for a, b in pairwise(classes.edges)]
-    labels[0] += f" {severe}" + (", latest period" if fit.shares.by_period else "")
+    labels[0] += f" {severe}"
     classes = replace(classes, labels=labels)
     colours: Symbology = classes
     if victims.time is not None:
-        dated = np.isfinite(victims.time)
-        rank = np.unique(victims.time[dated], return_inverse=True)[1].astype(float) + 1
-        fields.append(
-            NewField("period_no", "Period number", scatter(rank, dated, len(dated)), True)
-        )
+        fields.append(period_numbers(victims.time))
         colours = LatestOnTop(classes, "period_no")
     return source.features(fields, progress), _HatchedIfUnclear(colours, overall)

@@ -25,8 +25,8 @@ def smeed_layer(table: Table, fit: SmeedFit) -> tuple[Features, Symbology]:
     fields = [
         NewField("smeed", "Deaths by the classic law", fit.classic),
         NewField("fitted", "Expected deaths (fitted law)", fit.fitted),
-        NewField("fit_lo", "95% prediction interval, from", fit.low),
-        NewField("fit_hi", "95% prediction interval, to", fit.high),
+        NewField("fit_lo", "Deaths, lower 95% prediction limit", fit.low),
+        NewField("fit_hi", "Deaths, upper 95% prediction limit", fit.high),
         NewField("error", "Observed minus expected deaths", deaths - fit.fitted),
         NewField("obs_ratio", "Observed / expected deaths", ratio),
     ]

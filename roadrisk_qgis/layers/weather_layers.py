@@ -12,6 +12,7 @@ from ..models.weather.interpolation import TargetWeather, Weather
 from ..models.weather.stations import Calendar, Stations
 from ..palette import SEQUENTIAL, Scale
 from .features import Features, NewField, created, extended, field_name, in_crs_of, unused_name
+from .latest_on_top import LatestOnTop
 from .reading import KEY, Layer
 from .styles import Graduated, RasterStyle, Symbology
 from .writing import Raster
@@ -32,17 +33,23 @@ def weather_layer(
         days = np.bincount(calendar.period_of_day)
         fields += [
             NewField("period", "Period", np.tile(calendar.labels, count)),
-            NewField("start", "First day", np.tile(calendar.starts, count), in_tip=False),
+            NewField(
+                "start", "First day of the period", np.tile(calendar.starts, count), in_tip=False
+            ),
             NewField("days_read", "Days with readings", np.tile(days, count), in_tip=False),
         ]
     first = len(fields)
     for weather, (value, error) in zip(weathers, found.values, strict=True):
         title = weather.series.name
-        for suffix, alias, column in (("", title, value), ("_se", f"Error of {title} (SE)", error)):
+        for suffix, alias, column in (
+            ("", title, value),
+            ("_se", f"Standard error of {title}", error),
+        ):
             name = unused_name(field_name(title) + suffix, [KEY, *(new.name for new in fields)])
             fields.append(NewField(name, alias, column.ravel()))
     shown = fields[first]
-    symbology = Graduated.of(shown.name, shown.values, f"({shown.alias})", "Not predicted")
+    classes = Graduated.of(shown.name, shown.values, f"({shown.alias})", "Not predicted")
+    symbology: Symbology = LatestOnTop(classes, "start") if periods > 1 else classes
     if stations:
         points = in_crs_of(layer, found.targets.geometries)[rows]
         return created(points, Qgis.WkbType.Point, layer.crs, fields), symbology

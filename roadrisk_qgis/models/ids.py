@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 
 import numpy as np
+import shapely
 
-from .arrays import Ints
+from .arrays import Geometries, Ints
 from .errors import InputError
 from .parsing import Column
 from .wording import listed
@@ -32,7 +33,7 @@ _SPELLINGS: tuple[Callable[[str], str], ...] = (str, plain_id, _unaccented)
 
 def match_areas(rows: Column, areas: Column) -> Ints:
     """Each row's area, or -1. An id is loosened only as far as it takes to find it."""
-    area_labels = areas.labels()
+    area_labels = areas.texts()
     indexes: list[dict[str, list[int]]] = [defaultdict(list) for _ in _SPELLINGS]
     for area, label in enumerate(area_labels):
         for spell, index in zip(_SPELLINGS, indexes, strict=True):
@@ -50,7 +51,7 @@ def match_areas(rows: Column, areas: Column) -> Ints:
             )
         return found[0]
 
-    labels = rows.labels()
+    labels = rows.texts()
     area_of = {label: find(label) if label else -1 for label in dict.fromkeys(labels)}
     return np.array([area_of[label] for label in labels], dtype=np.int64)
 
@@ -77,6 +78,21 @@ def group_areas(rows: Column) -> Ints:
     plain = {label: plain_id(label) for label in set(labels) if label}
     number = {key: area for area, key in enumerate(sorted(set(plain.values())))}
     return np.array([number[plain[label]] if label else -1 for label in labels], dtype=np.int64)
+
+
+def group_shapes(polygons: Geometries) -> Ints:
+    """Numbers that rows with the same polygon share. A row with none is alone."""
+    number: dict[int, int] = {}
+    area = np.full(len(polygons), -1)
+    for row in np.lexsort(shapely.bounds(polygons).round().T):
+        if blob := shapely.to_wkb(polygons[row]):
+            area[row] = number.setdefault(hash(blob), len(number))
+    return alone_if_unknown(area)
+
+
+def alone_if_unknown(area: Ints) -> Ints:
+    """Each -1 becomes an area of its own."""
+    return np.where(area < 0, area.max() + 1 + np.arange(len(area)), area)
 
 
 def matching_field(ids: Column, candidates: Mapping[str, Column], of_areas: bool) -> str | None:

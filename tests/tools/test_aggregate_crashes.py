@@ -156,8 +156,13 @@ def test_gaps_are_null_but_quiet_times_are_zero():
     assert out.index[out.crashes.isna()].tolist() == ["2020-05"]
     assert series(dates, PERIOD=MONTH, COMPLETE=True)[0].crashes["2020-05"] == 0
 
-    out, log = series([date for date in dates if not "04" <= date[5:7] <= "09"], PERIOD=MONTH)
-    assert out.crashes["2020-07"] == 0 and "filtered to a season" in log
+    winters = [date for date in dates if not "04" <= date[5:7] <= "09"]
+    out, log = series(winters, PERIOD=MONTH)
+    assert out.crashes.isna().sum() == 18 and "2020-04-01 to 2020-09-30" in log
+    assert series(winters, PERIOD=YEAR)[0].days.tolist() == [182, 183, 182]
+    icy = [date for date in winters if date[5:7] not in ("03", "10") or date[8:] < "06"]
+    out, log = series(icy, PERIOD=MONTH)
+    assert out.crashes["2020-07"] == 0 and "seasonal kind" in log
 
     busy = daily("2019-01-01", "2019-01-20", 30) + daily("2019-01-23", "2019-02-28", 30)
     assert series(busy, PERIOD=MONTH)[0].days.tolist() == [29, 28]

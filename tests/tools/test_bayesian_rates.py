@@ -203,6 +203,11 @@ def test_a_partial_period_is_not_taken_for_a_safe_one():
     assert read(results["OUTPUT"]).rel_risk[19] == pytest.approx(1, abs=0.02)
     assert "partly covered" in results["log"]
 
+    days, years = [365, 366, 365, 334], [2019, 2020, 2021, 2022]
+    annual = table(n=[36_500] * 3 + [33_400], days=days, period=years, start=years)
+    found = read(run(TOOL, INPUT=annual, COUNT="n", PERIOD="period")["OUTPUT"])
+    assert found.rel_risk.tolist() == pytest.approx([1] * 4, abs=0.005)
+
 
 @pytest.mark.parametrize(
     ("columns", "parameters", "message"),

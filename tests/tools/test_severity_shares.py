@@ -3,14 +3,10 @@ import json
 import numpy as np
 import pandas
 import pytest
-import shapely
-from qgis.core import QgsMapRendererSequentialJob, QgsMapSettings
-from qgis.PyQt.QtCore import QSize
+from rate_cases import squares
 from share_cases import BRAZIL_CLASSES
 
-from roadrisk.roadrisk_qgis.palette import SEQUENTIAL
-
-from harness import memory_layer, open_layer, read, refusal, renderer_of, run, run_process
+from harness import memory_layer, read, refusal, renderer_of, run, run_process
 
 CLASSES = ["mild", "hurt", "dead"]
 
@@ -89,25 +85,19 @@ def test_log_ratio_models_take_shares_and_state_zeros_and_a_strong_prior(tmp_pat
     assert "In 1 rows a count of 0" in log and "priors pull" in log
 
 
-def test_the_map_shows_the_latest_period_and_not_the_worst(tmp_path):
-    layer = memory_layer(
-        "Polygon",
-        [shapely.box(0, 0, 1, 1)] * 6,
-        month=["Jun 2020", "May 2020", "Apr 2020", "Mar 2020", "Feb 2020", "Jan 2020"],
-        mild=[9000] * 6,
-        dead=[100, 300, 500, 700, 900, 1100],
+def test_rows_with_the_same_polygon_are_one_area():
+    table, place = victims(), np.arange(30) % 5
+    table["dead"] += 6 * place
+    layer = memory_layer("Polygon", squares(3)[place], **table, place=place, t=np.arange(30) // 5)
+    named, drawn = (
+        run("severityshares", INPUT=layer, CLASSES=CLASSES, PERIOD="t", AREA_ID=area)
+        for area in ("place", None)
     )
-    parameters = {"CLASSES": ["mild", "dead"], "PERIOD": "month", "OUTPUT": tmp_path / "out.gpkg"}
-    output = run("severityshares", INPUT=layer, **parameters)["OUTPUT"]
-    settings, layer = QgsMapSettings(), open_layer(output)
-    settings.setLayers([layer])
-    settings.setExtent(layer.extent())
-    settings.setOutputSize(QSize(40, 40))
-    job = QgsMapRendererSequentialJob(settings)
-    job.start()
-    job.waitForFinished()
-    assert job.renderedImage().pixelColor(20, 20).name() == SEQUENTIAL[0]
-    renderer = renderer_of(output)
+    assert "of 5 areas" in drawn["log"] and "set AREA_ID" not in drawn["log"]
+    np.testing.assert_allclose(
+        read(drawn["OUTPUT"]).p_dead, read(named["OUTPUT"]).p_dead, atol=1e-3
+    )
+    renderer = renderer_of(drawn["OUTPUT"])
     assert "Hatched" in renderer.legendSymbolItems()[-1].label()
 
 

@@ -204,8 +204,8 @@ def _warnings(
         )
     if calendar and (months := calendar.coverage.never_months):
         lines.append(
-            f"No year has a crash in month {', '.join(map(str, months))}. That counts as 0, which "
-            "is wrong if the layer was filtered to a season."
+            f"No year has a crash in month {', '.join(map(str, months))}. Crashes grow rare "
+            "towards then, as a seasonal kind does, so that counts as 0."
         )
     for name, values in crashes.amounts.items():
         if unknown := int(np.isnan(values[counted]).sum()):

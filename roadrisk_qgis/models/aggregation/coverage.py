@@ -16,6 +16,8 @@ from ..periods import Spans
 # with probability exp(-due). There are many months to try, and files most often lack whole years.
 _DUE_AT_AN_END, _DUE_IN_A_YEAR, _DUE_IN_MONTHS, _DUE_IN_A_DAY = 7.0, 3.0, 12.0, 12.0
 _YEAR = 365.25
+_ABRUPT = 0.5
+"""Of the usual rate, in the months beside those that are empty in every year."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Coverage:
     covered: Bools
     """For each day from `origin`."""
     never_months: tuple[int, ...] = ()
-    """Months of the year that are empty in all years: a seasonal kind of crash, or a filter."""
+    """Months of the year in which a seasonal kind of crash never happens."""
 
     @property
     def days(self) -> Days:
@@ -81,9 +83,22 @@ def find_coverage(
     months = days.astype("M8[M]").astype(np.int64) % 12
     never = np.bincount(months, listed, 12) == 0
     never &= rate * np.bincount(months, covered & wanted, 12) > _DUE_IN_MONTHS
+    if not complete and _cut_off(never, months, daily, covered):
+        covered &= ~never[months]
+        never[:] = False
     return Coverage(
         days[wanted.argmax()], covered[wanted], tuple((np.flatnonzero(never) + 1).tolist())
     )
+
+
+def _cut_off(never: Bools, months: Ints, daily: Floats, covered: Bools) -> bool:
+    """Whether crashes stop at once at the empty months, as a filter makes them. Seasons fade."""
+    sums, days = np.bincount(months, daily * covered, 12), np.bincount(months, covered, 12)
+    beside = (np.roll(never, 1) | np.roll(never, -1)) & ~never & (days > 0)
+    if not beside.any():
+        return False
+    usual = sums.sum() / days[~never].sum()
+    return bool((sums[beside] > _ABRUPT * usual * days[beside]).all())
 
 
 def _reach(crash: np.datetime64, guesses: list[np.datetime64], rate: float) -> np.datetime64:

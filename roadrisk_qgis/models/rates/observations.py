@@ -9,6 +9,7 @@ import shapely
 from ..arrays import Floats, Geometries, Ints
 from ..design import Covariate, describe_left_out, usable_rows
 from ..errors import InputError
+from ..ids import alone_if_unknown, group_shapes
 from ..parsing import Column
 from ..periods import Periods
 from ..progress import Progress
@@ -16,7 +17,6 @@ from .adjacency import AreaGraph, touching_pairs
 
 MAX_ROWS = 250_000
 MAX_AREAS = 100_000
-_MAX_COUNT = 10**9
 _FEWEST_ROWS = 3
 
 
@@ -67,7 +67,7 @@ class Rows:
 
 
 def select_rows(data: Observations) -> Rows:
-    counts = _whole_counts(data.count)
+    counts = data.count.counts()
     if len(counts) > MAX_ROWS:
         raise InputError(
             f"There are {len(counts):,} rows, and the limit is {MAX_ROWS:,}. Use longer periods."
@@ -135,27 +135,10 @@ def area_graph(rows: Rows, polygons: Geometries | None, progress: Progress) -> A
     return AreaGraph.of(rows.area, pairs, progress.part(0.9, 1))
 
 
-def _whole_counts(column: Column) -> Floats:
-    counts = column.amounts()
-    if (fractional := np.abs(counts - counts.round()) > 1e-6).any():
-        problem = "which is not a whole number. Give the number of crashes, not a rate or a mean"
-        raise column.refuse(int(fractional.argmax()), problem)
-    if (counts > _MAX_COUNT).any():
-        raise column.refuse(int(np.nanargmax(counts)), f"but the limit is {_MAX_COUNT:,}")
-    return counts.round()
-
-
 def _areas(data: Observations) -> Ints | None:
-    """A row with no id, or no polygon, is an area of its own."""
     if data.area is not None:
-        area = data.area
-    elif data.polygons is not None:
-        number: dict[int, int] = {}
-        blobs = map(shapely.to_wkb, data.polygons)
-        area = np.array([number.setdefault(hash(b), len(number)) if b else -1 for b in blobs])
-    else:
-        return None
-    return np.where(area < 0, area.max() + 1 + np.arange(len(area)), area)
+        return alone_if_unknown(data.area)
+    return None if data.polygons is None else group_shapes(data.polygons)
 
 
 def _refuse_duplicates(ids: Column, area: Ints, time: Floats | None, counted: Ints) -> None:

@@ -12,8 +12,6 @@ from ..design import Covariate, usable_rows
 from ..errors import InputError
 from ..parsing import Column
 
-MOST_CRASHES = 10_000_000
-
 
 class Unit(Enum):
     """In metres."""
@@ -85,19 +83,6 @@ class Rows:
 
     def mean(self, values: Floats) -> Floats:
         return self.total(values) / np.bincount(self.site)
-
-
-def crash_counts(column: Column) -> Floats:
-    counts = column.amounts()
-    if (broken := np.abs(counts - counts.round()) > 1e-6).any():
-        problem = (
-            "which is not a whole number of crashes. Chance can be judged only from counts, and "
-            "not from averages, rates or weighted totals"
-        )
-        raise column.refuse(int(np.argmax(broken)), problem)
-    if (counts > MOST_CRASHES).any():
-        raise column.refuse(int(np.nanargmax(counts)), "which is too many to be a site's crashes")
-    return counts.round()
 
 
 def stated_lengths(column: Column, unit: Unit, lines: Geometries | None) -> Floats:
