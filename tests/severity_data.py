@@ -3,11 +3,11 @@
 import geopandas
 import numpy as np
 import shapely
+from simulated_severity import simulate_crashes
 
 from roadrisk.roadrisk_qgis.models.parsing import Column
 from roadrisk.roadrisk_qgis.models.severity.analysis import Crashes
 from roadrisk.roadrisk_qgis.models.severity.factors import Coded, Factor, Kind
-from roadrisk.roadrisk_qgis.models.simulation.severity import simulate_crashes
 
 from harness import ORIGIN, UTM
 

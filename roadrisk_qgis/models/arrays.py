@@ -36,6 +36,14 @@ def evenly(count: int, most: int) -> Ints:
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
 
 
+def map_blocks(x: Floats | Ints, y: Floats | Ints, across: int) -> Ints:
+    """Each point's block, of `across` squared that hold equally many."""
+    rank, strip, block = np.arange(len(x)), *np.empty((2, len(x)), dtype=np.int64)
+    strip[np.lexsort((y, x))] = rank * across // len(x)
+    block[np.lexsort((x, y, strip))] = rank * across**2 // len(x)
+    return np.asarray(block)
+
+
 def round_number(value: float) -> float:
     """The nearest of 1, 2, 2.5 and 5 times a power of ten."""
     steps = np.array([1, 2, 2.5, 5, 10]) * 10.0 ** np.floor(np.log10(value))

@@ -168,9 +168,5 @@ class Period(Enum):
         labels[known] = np.array(names, dtype=object)[which]
         return labels
 
-    def between(self, first: np.datetime64, last: np.datetime64) -> Days:
-        """The start of every period that holds a day from `first` to `last`."""
-        return np.unique(self.starts(np.arange(first, last + 1, dtype="M8[D]")))
-
 
 _UNITS = {Period.YEAR: "M8[Y]", Period.MONTH: "M8[M]", Period.DAY: "M8[D]"}

@@ -82,8 +82,3 @@ def test_periods_agree_with_the_calendar(dates):
             period.starts(days).tolist(), period.lengths(days), period.labels(days), strict=True
         )
         assert list(found) == [*(expected(period, date) for date in dates), (None, 0, None)]
-
-
-def test_periods_between_two_days():
-    starts = Period.MONTH.between(np.datetime64("2019-12-31"), np.datetime64("2020-02-01"))
-    assert starts.astype(str).tolist() == ["2019-12-01", "2020-01-01", "2020-02-01"]

@@ -120,7 +120,6 @@ def test_counts_with_two_intrinsic_effects_agree_with_a_dense_laplace_approximat
     assert fit.log_marginal == pytest.approx(marginal, abs=1e-5)
     found = fit.covariance
     assert found.times(np.eye(15)) == pytest.approx(covariance, abs=1e-8)
-    assert found.effect_variances() == pytest.approx(np.diag(covariance)[:13], abs=1e-8)
     assert found.of_coefficients == pytest.approx(covariance[13:, 13:], abs=1e-8)
     variances = np.diag(rows @ np.linalg.inv(curvature(mode)) @ rows.T)
     assert found.predictor_variances() == pytest.approx(variances, abs=1e-8)
@@ -134,10 +133,10 @@ def test_an_intrinsic_prior_has_the_variances_of_its_pseudo_inverse():
     structure = sparse.csc_matrix(walk)
     model = LatentModel(sparse.eye(12), structure, constraints=np.ones((1, 12)))
     prior = model.covariance(structure, np.zeros(12))
-    assert prior.effect_variances() == pytest.approx(np.diag(np.linalg.pinv(walk)))
+    assert prior.predictor_variances() == pytest.approx(np.diag(np.linalg.pinv(walk)))
     assert prior.log_determinant == pytest.approx(np.log(np.linalg.eigvalsh(walk)[1:]).sum())
     assert prior.draw(np.random.default_rng(0), 100_000).var(axis=1) == pytest.approx(
-        prior.effect_variances(), rel=0.02
+        prior.predictor_variances(), rel=0.02
     )
 
 

@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 from severity_data import FACTORS, as_crashes
+from simulated_severity import simulate_crashes
 from statsmodels.stats.multitest import multipletests
 
 from roadrisk.roadrisk_qgis.models.severity.analysis import SeveritySettings, analyse
 from roadrisk.roadrisk_qgis.models.severity.departures import Tally, Verdict, discoveries
 from roadrisk.roadrisk_qgis.models.severity.districts import Districts, summarise_districts
-from roadrisk.roadrisk_qgis.models.simulation.severity import simulate_crashes
 
 
 def by_district(simulated, **changed):

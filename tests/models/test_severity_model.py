@@ -10,6 +10,7 @@ import xgboost
 from hypothesis import given
 from hypothesis import strategies as st
 from severity_data import FACTORS, as_crashes
+from simulated_severity import simulate_crashes
 from sklearn import metrics
 
 from roadrisk.roadrisk_qgis.models.errors import InputError
@@ -26,7 +27,6 @@ from roadrisk.roadrisk_qgis.models.severity.factors import Coded, Factor, Kind
 from roadrisk.roadrisk_qgis.models.severity.model import Recipe
 from roadrisk.roadrisk_qgis.models.severity.model_file import checksum, model_to_json, read_model
 from roadrisk.roadrisk_qgis.models.severity.training import Sample, grow, resampled
-from roadrisk.roadrisk_qgis.models.simulation.severity import simulate_crashes
 
 STORED = Path(__file__).with_name("severity_model_v1.json")
 OLD, NEW = simulate_crashes(4000, 1), simulate_crashes(600, 2)

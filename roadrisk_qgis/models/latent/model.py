@@ -233,11 +233,6 @@ class Covariance:
         result[: self.model.size] += effects
         return result
 
-    def effect_variances(self, progress: Progress = SILENT) -> Floats:
-        """The variance of each of u."""
-        own = self._selected_inverse(progress)[self.model.pattern.diagonal]
-        return own - _squares(self._removed) + _squares(self._added[: self.model.size])
-
     def predictor_variances(self, progress: Progress = SILENT) -> Floats:
         """The variance of each row's eta, the coefficients' uncertainty included."""
         model = self.model

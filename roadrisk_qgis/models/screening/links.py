@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Bools, Floats, Ints, best_of_each
+from ..arrays import Bools, Floats, Ints, best_of_each, map_blocks
 from ..latent.network_field import Mesh
 from ..roads.graph import RoadGraph
 from ..roads.routes import chain_routes
@@ -68,8 +68,7 @@ class Links:
             return np.arange(self.site_count), self
         sites, (x, y) = self.site[self.main], self.middle[self.main].T
         side = int(np.ceil(np.sqrt(len(sites) / _BLOCK_SITES)))
-        strip = np.argsort(np.lexsort((y, x))) * side // len(sites)
-        block = np.argsort(np.lexsort((x, y, strip))) * side**2 // len(sites)
+        block = map_blocks(x, y, side)
         chosen = np.sort(sites[(0.5 + block * 0.618034) % 1 < most_sites / len(sites)])
         kept = np.flatnonzero(np.isin(self.site, chosen))
         nodes = np.unique(self.nodes[:, kept].ravel(), return_inverse=True)[1].reshape(2, -1)

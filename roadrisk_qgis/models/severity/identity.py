@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, map_blocks
 from ..errors import InputError
 from .factors import Values
 
@@ -38,14 +38,6 @@ def spatial_folds(keys: Keys, degrees: Floats, seed: int) -> Ints:
     x, y = _steps(degrees[first]).T
     block = map_blocks(x, y, _BLOCKS_ACROSS)
     return (np.random.default_rng(seed).permutation(_BLOCKS_ACROSS**2) % FOLDS)[block[back]]
-
-
-def map_blocks(x: Floats | Ints, y: Floats | Ints, across: int) -> Ints:
-    """Each point's block, of `across` squared that hold equally many."""
-    rank, strip, block = np.arange(len(x)), *np.empty((2, len(x)), dtype=np.int64)
-    strip[np.lexsort((y, x))] = rank * across // len(x)
-    block[np.lexsort((x, y, strip))] = rank * across**2 // len(x)
-    return np.asarray(block)
 
 
 def _steps(degrees: Floats) -> Ints:

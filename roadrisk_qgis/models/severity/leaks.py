@@ -1,13 +1,14 @@
 """Finding fields that give the severity away, such as counts of victims."""
 
 import numpy as np
+from scipy.special import softmax
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
 from ..progress import Progress, in_background
 from .classes import Classes
 from .factors import Factor, Kind, Values
-from .model import Recipe, softmax
+from .model import Recipe
 from .training import Sample, grow
 
 _MOST_EXPLAINED = 0.7
@@ -72,7 +73,7 @@ def _refuse_joint_leak(sample: Sample, classes: Classes, seed: int, progress: Pr
     probe = grow(sample.take(~tested), recipe, _PROBE, seed, progress, _PROBE_ROUNDS)
     matrix = recipe.encoding(sample.factors).matrix(test.values)
     shap, _, output = in_background(lambda: probe.forest.explain(matrix), progress.part(1, 1))
-    p = np.clip(softmax(probe.offset + output), 1e-9, 1 - 1e-9)
+    p = np.clip(softmax(probe.offset + output, axis=1), 1e-9, 1 - 1e-9)
     happened = test.severity[:, None] == np.arange(sample.class_count)
     explained = _explained(-np.log(np.where(happened, p, 1 - p)).mean(axis=0), test.frequencies)
     explained[test.counts < _LEAST_CASES] = 0

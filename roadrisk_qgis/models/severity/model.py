@@ -6,6 +6,7 @@ from enum import Enum
 from functools import cached_property, partial
 
 import numpy as np
+from scipy.special import softmax
 
 from ..arrays import Bools, Floats, Ints
 from ..progress import Progress, in_chunks
@@ -58,7 +59,7 @@ class Explanation:
 
     @cached_property
     def probabilities(self) -> Floats:
-        return softmax(self.scores)
+        return np.asarray(softmax(self.scores, axis=1))
 
     @cached_property
     def predicted(self) -> Ints:
@@ -129,9 +130,4 @@ class SeverityModel:
             in_chunks(partial(add, member, rows), len(rows), _CHUNK, step)
         for unknown in (shap, scores, base, offset, frequencies):
             unknown[folds == TRAINED_ON] = np.nan
-        return Explanation(scores, base, shap, softmax(offset), frequencies)
-
-
-def softmax(scores: Floats) -> Floats:
-    raised = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return np.asarray(raised / raised.sum(axis=-1, keepdims=True))
+        return Explanation(scores, base, shap, softmax(offset, axis=1), frequencies)

@@ -5,11 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Labels
+from ..arrays import Floats, Ints, Labels, map_blocks
 from ..errors import InputError
 from ..progress import Progress
 from .factors import Coded, Factor, Kind
-from .identity import map_blocks
 
 _MOST_TEXTS = 30
 _IDENTIFIER = re.compile(r"(^|[\W_])(f?id|uid|objectid|component)(_?\d+)?$", re.IGNORECASE)

@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..progress import Progress, in_background
 from .factors import Encoding, Factor, Values
 from .forest import Booster, Forest, trees_of
-from .model import Member, Recipe, softmax
+from .model import Member, Recipe
 
 Settings = Mapping[str, float]
 
@@ -148,7 +148,8 @@ def _boost(
     """XGBoost's booster, and the offset that its trees start from."""
     rng, encoding = np.random.default_rng(seed), recipe.encoding(sample.factors)
     calibrated = recipe is Recipe.CALIBRATED
-    offset = np.log(sample.frequencies if calibrated else softmax(np.zeros(sample.class_count)))
+    even = np.full(sample.class_count, 1 / sample.class_count)
+    offset = np.log(sample.frequencies if calibrated else even)
 
     def prepare() -> list[Any]:
         if not calibrated:

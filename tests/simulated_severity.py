@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from ..arrays import Floats, Geometries, Ints, Labels
+from roadrisk.roadrisk_qgis.models.arrays import Floats, Geometries, Ints, Labels
 
 SIDE, ACROSS = 3000.0, 3
 PLANTED, CROWDED = "D5", "D1"
