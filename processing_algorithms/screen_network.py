@@ -114,12 +114,13 @@ class ScreenNetwork(Tool):
         from ..roadrisk_qgis.layers.screening_layers import ranked_layer
         from ..roadrisk_qgis.models.screening.checks import check_holdout
         from ..roadrisk_qgis.models.screening.screening import screen
+        from ..roadrisk_qgis.models.whole_counts import whole_counts
         from ..roadrisk_qgis.reports.screening import screening_report
 
         settings = _settings(job)
         table, rows = _read(job)
         holdout, label = job.text("HOLDOUT"), job.text("LABEL")
-        later = table.columns[holdout].counts() if holdout else None
+        later = whole_counts(table.columns[holdout]) if holdout else None
 
         result = screen(rows, settings, job.step("Fitting", 0.2, 0.7))
         check = None if later is None else check_holdout(result, later)
@@ -191,6 +192,7 @@ def _read(job: "Job") -> tuple["Table", "Rows"]:
     import shapely
 
     from ..roadrisk_qgis.models.screening.sites import Rows, stated_lengths
+    from ..roadrisk_qgis.models.whole_counts import whole_counts
 
     count, aadt, length, site, group, later = names = [job.text(name) for name in _FIELDS]
     explaining = {name.lower() for name in (aadt, length, group, *covariates.fields(job)) if name}
@@ -213,7 +215,7 @@ def _read(job: "Job") -> tuple["Table", "Rows"]:
         table = job.read_table("INPUT", reading, wanted)
     columns = table.columns
     rows = Rows(
-        counts=columns[count].counts(),
+        counts=whole_counts(columns[count]),
         stated_years=job.optional_number("YEARS") or (1.0 if site else None),
         traffic=columns[aadt].amounts() if aadt else None,
         length=stated_lengths(columns[length], _unit(job), lines) if length else metres,

@@ -33,7 +33,7 @@ _SPELLINGS: tuple[Callable[[str], str], ...] = (str, plain_id, _unaccented)
 
 def match_areas(rows: Column, areas: Column) -> Ints:
     """Each row's area, or -1. An id is loosened only as far as it takes to find it."""
-    area_labels = areas.texts()
+    area_labels = _as_written(areas)
     indexes: list[dict[str, list[int]]] = [defaultdict(list) for _ in _SPELLINGS]
     for area, label in enumerate(area_labels):
         for spell, index in zip(_SPELLINGS, indexes, strict=True):
@@ -51,7 +51,7 @@ def match_areas(rows: Column, areas: Column) -> Ints:
             )
         return found[0]
 
-    labels = rows.texts()
+    labels = _as_written(rows)
     area_of = {label: find(label) if label else -1 for label in dict.fromkeys(labels)}
     return np.array([area_of[label] for label in labels], dtype=np.int64)
 
@@ -104,6 +104,14 @@ def matching_field(ids: Column, candidates: Mapping[str, Column], of_areas: bool
         except InputError:
             continue
     return next(iter(joins)) if len({join.tobytes() for join in joins.values()}) == 1 else None
+
+
+def _as_written(column: Column) -> list[str]:
+    """Empty where missing. The labels alone would make one id of 'a' and 'A'."""
+    pairs = zip(column.values, column.labels(), strict=True)
+    return [
+        value.strip() if label and isinstance(value, str) else label or "" for value, label in pairs
+    ]
 
 
 def _some(labels: list[str]) -> str:

@@ -11,7 +11,6 @@ import numpy as np
 from .arrays import Floats, Labels
 from .errors import InputError
 
-MAX_COUNT = 10**9
 _MISSING = {"", "null", "nan"}
 _TRUTHS = {"": np.nan, "0": 0.0, "false": 0.0, "1": 1.0, "true": 1.0}
 _SPACERS = " \u00a0\u202f'\u2019"
@@ -42,7 +41,7 @@ class Column:
         if set(map(type, self.values)) <= {int, float, bool, type(None)}:
             numbers = np.array(self.values, dtype=float)
         else:
-            texts = self.texts()
+            texts = self._texts()
             parsed = self._parse(texts)
             numbers = np.array([parsed.get(text, np.nan) for text in texts], dtype=float)
         if np.isinf(numbers).any():
@@ -56,25 +55,12 @@ class Column:
             raise self.refuse(int(np.argmax(numbers < 0)), "but it cannot be negative")
         return numbers
 
-    def counts(self) -> Floats:
-        """Whole numbers of crashes."""
-        counts = self.amounts()
-        if (fractional := np.abs(counts - counts.round()) > 1e-6).any():
-            problem = (
-                "which is not a whole number of crashes. Chance can be judged only from counts, "
-                "and not from averages, rates or weighted totals"
-            )
-            raise self.refuse(int(fractional.argmax()), problem)
-        if (counts > MAX_COUNT).any():
-            raise self.refuse(int(np.nanargmax(counts)), f"but the limit is {MAX_COUNT:,}")
-        return counts.round()
-
     def labels(self) -> Labels:
         """The values as text, None where missing.
 
         3, 3.0 and ' 3' are one label, and so are Wet and WET, in their commonest spelling.
         """
-        texts = self.texts()
+        texts = self._texts()
         counts = Counter(texts)
         folded = {text: unicodedata.normalize("NFKC", text).casefold() for text in counts}
         commonest: dict[str, str] = {}
@@ -100,7 +86,7 @@ class Column:
         """Numbers if most values are numbers, so that a typing slip does not make categories."""
         if not any(isinstance(value, str) for value in self.values):
             return self.numbers()
-        texts = [text for text in self.texts() if text]
+        texts = [text for text in self._texts() if text]
         numeric = {t for t in set(texts) if _WITH_POINT.fullmatch(t) or _WITH_COMMA.fullmatch(t)}
         if 2 * sum(text in numeric for text in texts) <= len(texts):
             return self.labels()
@@ -115,8 +101,7 @@ class Column:
             f"{self.title}: {self.name_row(row)} has '{self.values[row]}', {problem}."
         )
 
-    def texts(self) -> list[str]:
-        """Each value as it is spelled, and empty where missing."""
+    def _texts(self) -> list[str]:
         texts = {value: _as_text(value) for value in set(self.values)}
         return [texts[value] for value in self.values]
 

@@ -13,6 +13,7 @@ from ..ids import alone_if_unknown, group_shapes
 from ..parsing import Column
 from ..periods import Periods
 from ..progress import Progress
+from ..whole_counts import whole_counts
 from .adjacency import AreaGraph, touching_pairs
 
 MAX_ROWS = 250_000
@@ -67,7 +68,7 @@ class Rows:
 
 
 def select_rows(data: Observations) -> Rows:
-    counts = data.count.counts()
+    counts = whole_counts(data.count)
     if len(counts) > MAX_ROWS:
         raise InputError(
             f"There are {len(counts):,} rows, and the limit is {MAX_ROWS:,}. Use longer periods."
