@@ -38,5 +38,6 @@ class LatestOnTop:
 def period_numbers(time: Floats) -> NewField:
     """Each row's rank in time, since labels such as 'Apr 2020' do not sort."""
     known = np.isfinite(time)
-    ranks = scatter(np.unique(time[known], return_inverse=True)[1] + 1.0, known, len(time))
+    order = np.unique(time[known], return_inverse=True)[1].astype(float)
+    ranks = scatter(order + 1, known, len(time))
     return NewField("period_no", "Period number", ranks, whole=True, in_tip=False)
