@@ -39,7 +39,8 @@ class CountCrashes(Tool):
         yield p.expression(
             "SUBSET",
             "Subset: the kind of crash to map",
-            "Counted crashes for which this is true make up subset, and ratio is their share.",
+            "Counted crashes for which this is true make up subset, and ratio is their share of "
+            "those for which it is not NULL.",
             of="CRASHES",
         )
         yield road_parameters.crash_weight("Its sum goes into weighted.")

@@ -96,10 +96,15 @@ def _finding(fit: SharesFit, severe: str) -> tuple[bool, list[str]]:
         _unit(fit),
     )
     above, below = areas.p_exceed > VERY_LIKELY, areas.p_exceed < 1 - VERY_LIKELY
-    if above.any() or below.any():
+    if above.any():
         lines = [
             f"The share of {severe} is very likely above the overall {overall} in {above.sum():,} "
             f"of {len(above):,} {unit}s, and below it in {below.sum():,}."
+        ]
+    elif below.any():
+        lines = [
+            f"No {unit} is clearly above the overall share of {severe}, {overall}.",
+            f"It is very likely lower in {below.sum():,} of {len(below):,}.",
         ]
     else:
         lines = [
@@ -121,7 +126,7 @@ def _finding(fit: SharesFit, severe: str) -> tuple[bool, list[str]]:
     lines.append(
         "A share is not a risk. It is also high where slight injuries are less often reported."
     )
-    return bool(above.any() or below.any() or clear), lines
+    return bool(above.any() or clear), lines
 
 
 def _remarks(fit: SharesFit) -> tuple[list[str], bool]:

@@ -57,6 +57,17 @@ def test_what_is_unknown_is_null():
     assert counts.n_ratio.isna().all() and "weight is NULL for 1" in result["log"]
 
 
+@pytest.mark.parametrize(
+    ("other", "ratios"), [("dry", [0.5, np.nan]), (None, [1 / 3, 0])], ids=["unknown", "unticked"]
+)
+def test_crashes_of_unknown_kind_do_not_make_a_road_look_safe(other, ratios):
+    crashes = points([(10, 0), (20, 0), (30, 0), (150, 0)], kind=["ice", other, None, None])
+    result = run("countcrashes", ROADS=lines(*ROADS[:2]), CRASHES=crashes, SUBSET="kind = 'ice'")
+    counts = read(result["OUTPUT"])
+    assert counts.crashes.tolist() == [3, 1] and "subset is NULL" in result["log"]
+    np.testing.assert_allclose(counts.ratio, ratios)
+
+
 def test_crashes_in_another_crs_give_the_same_counts(town):
     crashes = read(town["crashes"]).to_crs(4326)
     moved = memory_layer("Point", crashes.geometry, "EPSG:4326")

@@ -133,7 +133,7 @@ def match_beside_junctions(
 def count_crashes(
     roads: Geometries, matches: Matches, subset: Floats | None = None, weights: Floats | None = None
 ) -> Counts:
-    """Totals per road. `subset` is 1, 0 or NaN for each crash, and only 1 is in it."""
+    """Totals per road. `subset` is 1, 0 or NaN for each crash; the ratio leaves out the NaN."""
     matched = matches.matched
 
     def total(values: Floats | Bools | None) -> Floats:
@@ -142,17 +142,21 @@ def count_crashes(
         sums = np.bincount(matches.road[matched], values[matched].astype(float), len(roads))
         return np.where(shapely.is_missing(roads), np.nan, sums)
 
-    warnings = []
+    warnings, known = [], np.ones(len(matched), dtype=bool)
     if subset is not None and (unknown := np.isnan(subset[matched]).sum()):
-        warnings.append(
-            f"The subset is NULL for {unknown:,} matched crashes, which count as not in it. "
-            "If their kind is unknown, leave them out with the filter."
-        )
+        # A field that is only ever ticked or empty has no other way to say no.
+        if (subset == 0).any():
+            known = ~np.isnan(subset)
+            effect = "so ratio is the share among the others. If they are not in it, use coalesce()"
+        else:
+            effect = "and false for none, so they count as not in it"
+        warnings.append(f"The subset is NULL for {unknown:,} matched crashes, {effect}.")
     if weights is not None and (unknown := np.isnan(weights[matched]).sum()):
         warnings.append(
             f"The weight is NULL for {unknown:,} matched crashes, so their sites' weighted total "
             "is NULL. Use coalesce() to give them a weight."
         )
     crashes, in_subset = total(matched), total(None if subset is None else subset == 1)
-    ratio = in_subset / np.where(crashes > 0, crashes, np.nan)
+    judged = total(known)
+    ratio = in_subset / np.where(judged > 0, judged, np.nan)
     return Counts(crashes, in_subset, ratio, total(weights), warnings)
