@@ -1,4 +1,5 @@
 RUN := scripts/run
+BAYESIAN_TESTS := $(wildcard tests/*/test_bayes*.py tests/*/test_*shares*.py) tests/shipping/test_contents.py
 
 .PHONY: demo test test-oldest lint bench package docs screenshots gui
 
@@ -10,7 +11,7 @@ test:  ## Run the tests; TESTS=tests/FILE picks some
 
 test-oldest:  ## The tests on QGIS 3.40, numpy 1.26 and ArviZ 0.23; the Bayesian ones on ArviZ 1 too
 	scripts/test-stack oldest $(TESTS)
-	scripts/test-stack newest $(or $(TESTS),-k "bayes or shares or stack")
+	scripts/test-stack newest $(or $(TESTS),$(BAYESIAN_TESTS))
 
 lint:
 	$(RUN) ruff check .

@@ -29,21 +29,35 @@ def test_loo_matches_the_closed_form():
     assert found.elpd_waic == pytest.approx(exact.sum(), abs=0.08)
 
 
+def arviz_table(matrices, criterion):
+    """In the columns elpd, p, elpd_diff, weight, se and dse."""
+    import arviz
+
+    groups = {
+        name: {"posterior": {"a": np.zeros((1, 4000))}, "log_likelihood": {"y": matrix[None]}}
+        for name, matrix in matrices.items()
+    }
+    if arviz.__version__.startswith("0."):
+        fits = {name: arviz.from_dict(**parts) for name, parts in groups.items()}
+        table = arviz.compare(fits, ic=criterion)
+        return table.rename(columns={f"elpd_{criterion}": "elpd", f"p_{criterion}": "p"})
+    if criterion == "waic":
+        pytest.skip("ArviZ 1 has no WAIC to compare ours with")
+    fits = {k: arviz.loo(arviz.from_dict(v), pointwise=True, reff=1.0) for k, v in groups.items()}
+    table = arviz.compare(fits, round_to="none")
+    # It gives differences the other sign, and divides the variance behind se by n - 1.
+    return table.assign(elpd_diff=-table["elpd_diff"], se=table["se"] * (59 / 60) ** 0.5)
+
+
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("criterion", ["loo", "waic"])
 def test_comparison_matches_arviz(criterion):
-    import arviz
-
     matrices = {"narrow": log_likelihood(0.8), "wide": log_likelihood(2.0)}
-    fits = {
-        name: arviz.from_dict({"a": np.zeros((1, 4000))}, log_likelihood={"y": matrix[None]})
-        for name, matrix in matrices.items()
-    }
-    reference = arviz.compare(fits, ic=criterion)
+    reference = arviz_table(matrices, criterion)
     ranked = compare({name: score(matrix) for name, matrix in matrices.items()}, criterion)
     assert [line.model for line in ranked] == list(reference.index)
     ours = [[one.elpd, one.p, one.difference, one.weight, one.se, one.dse] for one in ranked]
-    columns = [f"elpd_{criterion}", f"p_{criterion}", "elpd_diff", "weight", "se", "dse"]
+    columns = ["elpd", "p", "elpd_diff", "weight", "se", "dse"]
     np.testing.assert_allclose(ours, reference[columns].to_numpy(float), atol=2e-3)
 
 
