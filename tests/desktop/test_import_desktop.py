@@ -1,4 +1,5 @@
 from crash_files import unfallatlas, write
+
 from harness import in_desktop
 
 

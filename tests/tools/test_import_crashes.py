@@ -6,13 +6,13 @@ import zipfile
 import openpyxl
 import pandas
 import pytest
+from crash_files import as_bytes, unfallatlas, write
 from hypothesis import given
 from hypothesis import strategies as st
 from qgis.core import QgsProcessingFeedback
 
 from roadrisk.roadrisk_qgis.models.importing import files, tables
 
-from crash_files import as_bytes, unfallatlas, write
 from harness import files_in, read, refusal, renderer_of, run, run_process
 
 OWN = [
