@@ -1,11 +1,12 @@
 """Progress, cancelling, and work on threads."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 THREADS = min(os.cpu_count() or 1, 16)
@@ -55,6 +56,11 @@ def in_chunks(work: Callable[[slice], T], count: int, size: int, progress: Progr
         return results
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def on_threads(work: Callable[[S], T], items: Sequence[S], progress: Progress) -> list[T]:
+    """`in_chunks` for one item at a time. There must be at least one."""
+    return in_chunks(lambda one: work(items[one.start]), len(items), 1, progress)
 
 
 def in_background(work: Callable[[], T], progress: Progress) -> T:

@@ -50,7 +50,9 @@ REQUIREMENTS = (
     Requirement("numba", "numba", "0.59", _COMPILED),
     Requirement("qdldl", "qdldl", "0.1.7", _SPARSE),
     Requirement("pykrige", "pykrige", "1.7", ("krigeweather",)),
-    Requirement("threadpoolctl", "threadpoolctl", "3.1", _BAYESIAN),
+    Requirement(
+        "threadpoolctl", "threadpoolctl", "3.1", ("krigeweather", *_SPARSE, "severityshares")
+    ),
     Requirement("arviz", "arviz", "0.17", _BAYESIAN),
     Requirement("cmdstanpy", "cmdstanpy", "1.2", _BAYESIAN, "the Stan engine"),
     Requirement("xgboost", "xgboost", "2.1", ("severityshap",), smaller_build=_XGBOOST),

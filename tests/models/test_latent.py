@@ -5,7 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import linalg, optimize, sparse, stats
+from threadpoolctl import threadpool_info, threadpool_limits
 
+from roadrisk.roadrisk_qgis.models.blas import one_blas_thread
 from roadrisk.roadrisk_qgis.models.errors import Cancelled, InputError
 from roadrisk.roadrisk_qgis.models.latent import sparse_ldl
 from roadrisk.roadrisk_qgis.models.latent.model import LatentModel, Prior
@@ -154,3 +156,15 @@ def test_the_search_finds_a_mode_with_its_covariance_and_keeps_to_bounds():
 def test_a_search_that_finds_no_mode_is_an_error(objective):
     with pytest.raises(InputError, match="The slope did not converge"):
         maximise(objective, np.zeros(1), np.array([-1e6]), np.array([1e6]), "The slope")
+
+
+def test_the_blas_limit_lasts_until_the_last_of_two_fits_ends():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    first, second = one_blas_thread(), one_blas_thread()
+    with threadpool_limits(2, "blas"):
+        first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
+        assert threads() == {1}
+        second.__exit__(None, None, None)
+        assert threads() == {2}

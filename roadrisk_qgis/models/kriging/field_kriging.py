@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..blas import one_blas_thread
 from ..latent.model import LatentModel, Posterior, Prior
 from ..latent.network_field import Mesh, NetworkField
 from ..latent.search import maximise
-from ..progress import SILENT, Progress, in_background
+from ..progress import SILENT, Progress, in_background, on_threads
 from ..regression import least_squares
 from .likelihood import log_prior
 from .observations import Sample
@@ -47,6 +48,7 @@ class FieldKriging:
     leave_one_out: LeaveOneOut
 
 
+@one_blas_thread()
 def estimate_field(
     sample: Sample,
     points: Floats,
@@ -60,7 +62,7 @@ def estimate_field(
     if len(rows) < len(points):
         members, mesh = np.flatnonzero(np.isin(sample.rows, rows)), mesh_of(rows)
         vertex = mesh.vertex[np.searchsorted(rows, sample.rows[members])]
-    likelihood = _Likelihood(sample, members, replace(mesh, vertex=vertex), progress.part(0.1, 0.1))
+    likelihood = _Likelihood(sample, members, replace(mesh, vertex=vertex))
 
     noise_start, without_field = likelihood.fit_noise_alone()
     shortest, longest = np.log([sample.spacing / 4, 20 * sample.diagonal])
@@ -70,20 +72,27 @@ def estimate_field(
         for sill in (-2.5, 1.0)
     ]
     lower, upper = np.array([[-12, shortest, -8], [12, longest, 8]])[:, : len(guesses[0])]
-    start = max(guesses, key=likelihood.score)
+    start = guesses[np.argmax(on_threads(likelihood.score, guesses, progress.part(0, 0.1)))]
     searching = progress.part(0.1, 0.9)
     best = maximise(
-        likelihood.score, start, lower, upper, "The network field", searching, _ENOUGH_GAIN
+        likelihood.score,
+        start,
+        lower,
+        upper,
+        "The network field",
+        searching,
+        _ENOUGH_GAIN,
+        nearby=likelihood.score,
     )
 
     # The law of total variance, over one standard error either way along each axis.
-    value, variance, log_likelihood = likelihood.krige(best.point)
     sizes, axes = np.linalg.eigh(best.covariance)
-    allowance = 0.0
-    for step in (axes * np.minimum(np.sqrt(sizes), 2.0)).T:
-        for point in (best.point - step, best.point + step):
-            other_value, other_variance, _ = likelihood.krige(point.clip(lower, upper))
-            allowance += float(np.mean(other_variance - variance + (other_value - value) ** 2)) / 2
+    steps = (axes * np.minimum(np.sqrt(sizes), 2.0)).T
+    around = (best.point + np.vstack([-steps, steps])).clip(lower, upper)
+    (value, variance, log_likelihood), *others = on_threads(
+        likelihood.krige, [best.point, *around], progress.part(0.9, 1)
+    )
+    allowance = sum(float(np.mean(v - variance + (m - value) ** 2)) / 2 for m, v, _ in others)
     gain = log_likelihood - without_field
     return FieldEstimate(likelihood.shape(best.point), gain, max(allowance, 0.0), len(members))
 
@@ -164,8 +173,8 @@ class _Likelihood:
     all for a typical feature.
     """
 
-    def __init__(self, sample: Sample, members: Ints, mesh: Mesh, progress: Progress) -> None:
-        self._sample, self._progress = sample, progress
+    def __init__(self, sample: Sample, members: Ints, mesh: Mesh) -> None:
+        self._sample = sample
         self._inverse_sizes, self._matrix = sample.inverse_sizes[members], sample.matrix[members]
         ordinary = least_squares(sample.matrix, sample.values)
         self._unit = ordinary.error_variance**0.5
@@ -187,7 +196,7 @@ class _Likelihood:
     def krige(self, point: Floats) -> tuple[Floats, Floats, float]:
         """Each row's fitted value and its variance, and the log likelihood."""
         posterior, scale, log_likelihood = self._solve(self.shape(point))
-        variance = posterior.covariance.predictor_variances(self._progress)
+        variance = posterior.covariance.predictor_variances()
         return self._unit * posterior.predictor, self._unit**2 * scale * variance, log_likelihood
 
     def fit_noise_alone(self) -> tuple[Floats, float]:
@@ -210,8 +219,8 @@ class _Likelihood:
     def _solve(self, shape: Variogram) -> tuple[Posterior, float, float]:
         """The posterior at unit scale, the most likely scale, and the log likelihood there."""
         weights = 1 / shape.noise(self._inverse_sizes)
-        prior = self._field.prior(shape.partial_sill, shape.range, self._progress)
-        posterior = self._model.fit_normal(prior, self._values, weights, self._progress)
+        prior = self._field.prior(shape.partial_sill, shape.range)
+        posterior = self._model.fit_normal(prior, self._values, weights)
         squares = float((weights * self._values) @ (self._values - posterior.predictor))
         log_likelihood = self._profiled(posterior.log_marginal + squares / 2, squares)
         return posterior, squares / self._freedom, log_likelihood

@@ -120,10 +120,12 @@ class LatentModel:
         likelihood: Likelihood,
         start: Floats | None = None,
         progress: Progress = SILENT,
+        similar: "Covariance | None" = None,
     ) -> "Posterior":
         """The Laplace approximation: Newton's method to the mode, and the curvature there.
 
         `start` is a state within the constraints; an earlier fit's saves most of the steps.
+        `similar` is the covariance of a fit close to this one, and saves a factorisation.
         `progress` is only polled for a cancel, so pass `progress.part(x, x)`.
         """
         values = self.pattern.values_of(prior.precision)
@@ -137,18 +139,13 @@ class LatentModel:
             return _Point(state, log_likelihood, log_likelihood + log_prior, gradient, curvatures)
 
         point = at(np.append(np.zeros(self.size), self.fixed_mean) if start is None else start)
+        if similar:
+            point = _climb(at, point, similar)
         for _ in range(_MAX_NEWTON_STEPS):
             covariance = Covariance(self, values, point.curvatures, progress)
-            # Solves are cheaper than factorisations, so each serves for as long as it does well.
-            previous = np.inf
-            for reuse in range(_STEPS_PER_FACTORISATION):
-                step = covariance.times(point.gradient)
-                gain = float(step @ point.gradient)
-                if gain < _CONVERGED and not reuse:
-                    return self._posterior(prior, point.state, covariance, point.log_likelihood)
-                if gain < _CONVERGED / 100 or gain > previous / 10:
-                    break
-                point, previous = _advance(at, point, step), gain
+            before, point = point, _climb(at, point, covariance)
+            if point is before:
+                return self._posterior(prior, point.state, covariance, point.log_likelihood)
         raise _not_converged()
 
     def _log_prior(self, prior: Prior, state: Floats) -> tuple[float, Floats]:
@@ -282,6 +279,18 @@ class _Point:
     log_density: float
     gradient: Floats
     curvatures: Floats
+
+
+def _climb(at: Callable[[Floats], _Point], point: _Point, covariance: Covariance) -> _Point:
+    """Steps with one factorisation, for as long as it does well. At the mode, `point` itself."""
+    previous = np.inf
+    for reuse in range(_STEPS_PER_FACTORISATION):
+        step = covariance.times(point.gradient)
+        gain = float(step @ point.gradient)
+        if gain < (_CONVERGED / 100 if reuse else _CONVERGED) or gain > previous / 10:
+            break
+        point, previous = _advance(at, point, step), gain
+    return point
 
 
 def _advance(at: Callable[[Floats], _Point], point: _Point, step: Floats) -> _Point:

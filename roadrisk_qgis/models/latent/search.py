@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
 from ..arrays import Floats
 from ..errors import InputError
-from ..progress import SILENT, Progress
+from ..progress import SILENT, Progress, on_threads
 
 _MAX_STEPS = 60
 _NUDGE = 0.01
@@ -32,18 +31,27 @@ def maximise(
     subject: str,
     progress: Progress = SILENT,
     enough_gain: float = 0.01,
+    nearby: Callable[[Floats], float] | None = None,
 ) -> Optimum:
     """The mode of a log density within bounds, by Newton's method on finite differences.
 
     Use scales on which 1 is a large step, such as logarithms and logits. The objective is also
     called 0.01 beyond the bounds. The search ends when a step promises less than `enough_gain`,
     and otherwise raises an `InputError` that starts with `subject`, such as "The network field".
+
+    `nearby` is the objective in a form that several threads can call at once. It gets only
+    points next to the last one that `objective` got.
     """
+
+    def evaluate(points: list[Floats]) -> list[float]:
+        waiting = progress.part(0, 0)
+        return on_threads(nearby, points, waiting) if nearby else list(map(objective, points))
+
     point = np.clip(np.asarray(start, dtype=np.float64), lower, upper)
     value = objective(point)
     for count in range(_MAX_STEPS):
         progress(1 - 0.7**count)
-        gradient, curvature = _derivatives(objective, point, value)
+        gradient, curvature = _derivatives(evaluate, point, value)
         if not np.isfinite(curvature).all():
             break
         held = ((point <= lower) & (gradient < 0)) | ((point >= upper) & (gradient > 0))
@@ -68,16 +76,16 @@ def maximise(
 
 
 def _derivatives(
-    objective: Callable[[Floats], float], point: Floats, value: float
+    evaluate: Callable[[list[Floats]], list[float]], point: Floats, value: float
 ) -> tuple[Floats, Floats]:
     """The gradient, and minus the second derivatives."""
     nudges = _NUDGE * np.eye(len(point))
-    up, down = np.array([[objective(point + n), objective(point - n)] for n in nudges]).T
+    one, other = np.triu_indices(len(point), 1)
+    around = point + np.vstack([nudges, -nudges, nudges[one] + nudges[other]])
+    up, down, both = np.split(np.array(evaluate(list(around))), [len(point), 2 * len(point)])
     with np.errstate(invalid="ignore"):
         second = np.diag(up + down - 2 * value)
-        for one, other in combinations(range(len(point)), 2):
-            both = objective(point + nudges[one] + nudges[other])
-            second[one, other] = second[other, one] = both - up[one] - up[other] + value
+        second[one, other] = second[other, one] = both - up[one] - up[other] + value
         return (up - down) / (2 * _NUDGE), -second / _NUDGE**2
 
 

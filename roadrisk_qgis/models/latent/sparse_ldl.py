@@ -1,8 +1,8 @@
 """Sparse symmetric positive definite matrices: factors, solves, draws and the selected inverse."""
 
-import threading
 from dataclasses import dataclass
 from functools import partial
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import numpy as np
@@ -33,7 +33,7 @@ class Pattern:
     """The places where a symmetric matrix may be non-zero, the diagonal always among them.
 
     A matrix is then a vector with a value per slot, one slot for both (i, j) and (j, i). The
-    ordering and the symbolic analysis are done once, at the first factorisation.
+    ordering and the symbolic analysis are done once for each thread that factorises.
     """
 
     def __init__(self, size: int, rows: Ints, columns: Ints) -> None:
@@ -43,10 +43,8 @@ class Pattern:
         self._keys = keys[np.diff(keys, prepend=-1) != 0]
         self.columns, self.rows = np.divmod(self._keys, size)
         self.diagonal = np.flatnonzero(self.rows == self.columns)
-        starts = np.append(0, self.diagonal + 1)
-        self._upper = sparse.csc_matrix((np.zeros(len(self)), self.rows, starts), (size, size))
-        self._solver: Any = None
-        self._in_use = threading.Lock()
+        self._layout = self.rows.astype(np.int32), np.append(0, self.diagonal + 1).astype(np.int32)
+        self._idle_solvers: SimpleQueue[Any] = SimpleQueue()
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -67,22 +65,24 @@ class Pattern:
 
     def factorise(self, values: Floats, progress: Progress = SILENT) -> "Factor":
         """`progress` is only polled for a cancel. Earlier factors stay valid."""
-        if self._solver is not None and self.size < _QUICK_SIZE:
+        if not self._idle_solvers.empty() and self.size < _QUICK_SIZE:
             progress(0)
             return self._factorise(values)
         return in_background(lambda: self._factorise(values), progress)
 
     def _factorise(self, values: Floats) -> "Factor":
-        with self._in_use:
-            self._upper.data = values
-            if self._solver is None:
-                try:
-                    self._solver = qdldl.Solver(self._upper, upper=True)
-                except RuntimeError as error:
-                    raise NotPositiveDefinite from error
-            else:
-                self._solver.update(self._upper, upper=True)
-            lower, pivots, order = self._solver.factors()
+        upper = sparse.csc_matrix((values, *self._layout), (self.size, self.size))
+        try:
+            solver = self._idle_solvers.get_nowait()
+        except Empty:
+            try:
+                solver = qdldl.Solver(upper, upper=True)
+            except RuntimeError as error:
+                raise NotPositiveDefinite from error
+        else:
+            solver.update(upper, upper=True)
+        lower, pivots, order = solver.factors()
+        self._idle_solvers.put(solver)
         if not (np.isfinite(pivots) & (pivots > 0)).all():
             raise NotPositiveDefinite
         return Factor(self, lower.indptr, lower.indices, lower.data, pivots, order)

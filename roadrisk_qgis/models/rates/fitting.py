@@ -6,11 +6,11 @@ from enum import Enum
 
 import numpy as np
 from scipy import special
-from threadpoolctl import threadpool_limits
 
 from ..arrays import Floats, scatter
 from ..bayes.scores import Score
 from ..bayes.stan import Sampling
+from ..blas import one_blas_thread
 from ..design import Covariate
 from ..errors import InputError
 from ..progress import SILENT, Progress
@@ -99,13 +99,8 @@ class RateFit:
         return ends
 
 
+@one_blas_thread()
 def fit_rates(data: Observations, settings: RateSettings, progress: Progress = SILENT) -> RateFit:
-    # The dense products are small, and more threads only wait for each other.
-    with threadpool_limits(1, "blas"):
-        return _fit(data, settings, progress)
-
-
-def _fit(data: Observations, settings: RateSettings, progress: Progress) -> RateFit:
     rows = select_rows(data)
     graph = _graph(data, rows, settings, progress.part(0, 0.05))
     timeline = None if rows.time is None else Timeline.of(rows.time)

@@ -15,6 +15,7 @@ import shapely
 from scipy import sparse
 
 from ..arrays import Floats, Geometries
+from ..blas import one_blas_thread
 from ..design import Covariate, Design
 from ..latent.model import LatentModel, Posterior, Prior
 from ..latent.network_field import NetworkField
@@ -81,17 +82,26 @@ class _Model:
         self._network, self._routes = map(NetworkField, links.meshes())
         structure = sparse.block_diag([self._network.structure, self._routes.structure])
         self.latent = LatentModel(links.design(), structure, fixed, precision)
-        self._state: Floats | None = None
+        self._last: Posterior | None = None
 
     def fit(self, likelihood: NegativeBinomial, point: Floats, progress: Progress) -> Posterior:
+        start = None if self._last is None else self._last.state
+        self._last = None  # Its factor is the largest thing in memory.
+        self._last = self.latent.fit(self._prior(point, progress), likelihood, start, progress)
+        return self._last
+
+    def fit_nearby(self, likelihood: NegativeBinomial, point: Floats) -> Posterior:
+        """Next to the last fit. It changes nothing, so threads can call it together."""
+        start, similar = (self._last.state, self._last.covariance) if self._last else (None, None)
+        return self.latent.fit(self._prior(point, SILENT), likelihood, start, SILENT, similar)
+
+    def _prior(self, point: Floats, progress: Progress) -> Prior:
         _, network_variance, route_variance, route_range = np.exp(point).tolist()
         network = self._network.prior(network_variance, NETWORK_RANGE, progress)
-        prior = Prior.joined([network, self._routes.prior(route_variance, route_range, progress)])
-        posterior = self.latent.fit(prior, likelihood, self._state, progress)
-        self._state = posterior.state
-        return posterior
+        return Prior.joined([network, self._routes.prior(route_variance, route_range, progress)])
 
 
+@one_blas_thread()
 def fit_network(sites: Sites, links: Links, progress: Progress = SILENT) -> tuple[Fields, Estimate]:
     extra = np.column_stack([_bends(sites), links.terms(sites.log_traffic, sites.log_length)])
     fixed = np.column_stack([sites.matrix, extra - extra.mean(axis=0)])
@@ -110,12 +120,19 @@ def fit_network(sites: Sites, links: Links, progress: Progress = SILENT) -> tupl
     rows, sample = links.sample(SEARCH_SITES)
     lean = _Model(sample, np.ones((len(rows), 1)), _OWN_TERM_PRECISION)
 
-    def log_marginal(point: Floats) -> float:
-        part = NegativeBinomial(sites.counts[rows], held[rows], dispersion[rows] * np.exp(point[0]))
-        return lean.fit(part, point, progress.part(0.1, 0.1)).log_marginal
+    def part(point: Floats) -> NegativeBinomial:
+        return NegativeBinomial(sites.counts[rows], held[rows], dispersion[rows] * np.exp(point[0]))
 
-    searching = progress.part(0.1, 0.7)
-    best = maximise(log_marginal, _START, _LOWER, _UPPER, "The network model", searching, 0.3).point
+    best = maximise(
+        lambda point: lean.fit(part(point), point, progress.part(0.1, 0.1)).log_marginal,
+        _START,
+        _LOWER,
+        _UPPER,
+        "The network model",
+        progress.part(0.1, 0.7),
+        enough_gain=0.3,
+        nearby=lambda point: lean.fit_nearby(part(point), point).log_marginal,
+    ).point
     posterior = model.fit(likelihood(best), best, progress.part(0.7, 0.7))
     without = fit_counts(
         sites.counts, fixed, offset, precision, None, progress.part(0.8, 0.8), dispersion

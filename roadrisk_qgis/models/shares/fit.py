@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from ..arrays import Floats, round_number
+from ..blas import one_blas_thread
 from ..errors import InputError
 from ..progress import SILENT, Progress
 from . import blocks
@@ -82,12 +82,8 @@ class SharesFit:
         return float(np.abs((free.T - self.coefficients.mean) / self.coefficients.sd).max())
 
 
+@one_blas_thread()
 def fit_shares(victims: Victims, settings: ShareSettings, progress: Progress = SILENT) -> SharesFit:
-    with threadpool_limits(1, "blas"):  # On matrices this small, threads only wait for each other.
-        return _fit(victims, settings, progress)
-
-
-def _fit(victims: Victims, settings: ShareSettings, progress: Progress) -> SharesFit:
     prepared, sampling = prepare(victims, settings.model), settings.sampling
 
     def approximation(model: Model, progress: Progress) -> Approximation:

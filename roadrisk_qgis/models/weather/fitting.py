@@ -13,6 +13,7 @@ from scipy import optimize, special
 from scipy.spatial import KDTree
 
 from ..arrays import Floats, Ints
+from ..blas import one_blas_thread
 from ..errors import InputError
 from ..kriging.variogram import Model, Variogram
 from ..progress import Progress
@@ -56,6 +57,7 @@ def station_spacing(points: Floats) -> float:
     return float(np.median(KDTree(places).query(places, 2)[0][:, 1]))
 
 
+@one_blas_thread()
 def fit_shape(
     points: Floats, trend: Floats, table: Floats, seed: int, progress: Progress
 ) -> ShapeFit:
