@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -70,7 +72,7 @@ class FileDestination:
         return f"{self.path}|layername={self.layer}" if named else str(self.path)
 
     def collides_with(self, other: "FileDestination") -> bool:
-        both_exist = self.path.exists() and other.path.exists()
+        both_exist = os.path.exists(self.path) and os.path.exists(other.path)
         same = self.path.samefile(other.path) if both_exist else self.path == other.path
         return same and (not self.is_container or self.layer.lower() == other.layer.lower())
 
@@ -82,6 +84,12 @@ class FileDestination:
             raise InputError(f"{name} cannot be written: {self.path} is a folder.")
         if self.path.exists() and not os.access(self.path, os.W_OK):
             raise InputError(f"{name} cannot be written: {self.path} is read-only.")
+        escape = re.search("%[0-9a-fA-F]{2}", str(self.path))
+        if escape and self.path.suffix.lower() == ".gpkg":
+            raise InputError(
+                f"{name} cannot be {self.path}: QGIS cannot open a GeoPackage with "
+                f"'{escape[0]}' in its path. Choose another folder or name."
+            )
         if self.joins_others and layer_names(self.path) is None:
             raise InputError(f"{name} cannot be added to {self.path}: it is damaged or locked.")
         if self.path.suffix.lower() in _REPLACED_WHOLE and len(layer_names(self.path) or []) > 1:
@@ -106,9 +114,6 @@ class FileDestination:
 
     def receive(self, folder: Path) -> None:
         """Take over the finished files in `folder`."""
-        if self.joins_others:
-            self._merge(folder / self.path.name)
-            return
         if self.style_is_taken:
             (folder / self.path.name).with_suffix(".qml").unlink(missing_ok=True)
         written = {file.name for file in folder.iterdir()}
@@ -119,14 +124,29 @@ class FileDestination:
             if (stale := self.path.with_suffix(suffix)).name not in written:
                 stale.unlink(missing_ok=True)
 
-    def _merge(self, staged: Path) -> None:
-        # One transaction, so that a failure leaves the old layer as it was.
-        options = ["-overwrite", "-ds_transaction", "-gt", "unlimited", self.layer]
-        try:
-            with gdal.ExceptionMgr(useExceptions=True):
-                gdal.VectorTranslate(str(self.path), str(staged), options=options).FlushCache()
-        except RuntimeError as error:
-            raise OSError(f"{self.path}: {error}") from error
+
+def merge(layers: Sequence[tuple[Path, str, Path]]) -> None:
+    """Copy each (file, layer) into its container. If one fails, every container stays as it was."""
+    containers = {}
+    try:
+        with gdal.ExceptionMgr(useExceptions=True), ExitStack() as opened:
+            for staged, layer, path in layers:
+                if path not in containers:
+                    container = gdal.OpenEx(str(path), gdal.OF_VECTOR | gdal.OF_UPDATE)
+                    containers[path] = opened.enter_context(container)
+                    container.StartTransaction()
+                    opened.callback(_roll_back, container)
+                options = gdal.VectorTranslateOptions(["-overwrite", "-gt", "0"], layers=[layer])
+                gdal.VectorTranslate(containers[path], str(staged), options=options)
+            for path in containers:
+                containers[path].CommitTransaction()
+    except RuntimeError as error:
+        raise OSError(f"{path}: {error}") from error
+
+
+def _roll_back(container: gdal.Dataset) -> None:
+    with suppress(RuntimeError):  # There is nothing to roll back after a commit.
+        container.RollbackTransaction()
 
 
 def style_mark(path: Path) -> str:

@@ -2,19 +2,28 @@
 
 import shutil
 import tempfile
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..models.errors import InputError
-from .destinations import FileDestination
+from .destinations import FileDestination, merge
+
+_COMMITTING = threading.Lock()
+"""Two tools that run at once may write their layers to the same GeoPackage."""
+_SPARE_BYTES = 16_384
 
 
 @dataclass(frozen=True)
 class _Staged:
     destination: FileDestination
     folder: Path
-    after_merge: Callable[[], None] | None
+    after_merge: Callable[[], None]
+
+    @property
+    def file(self) -> Path:
+        return self.folder / self.destination.path.name
 
 
 class Staging:
@@ -40,7 +49,7 @@ class Staging:
         self._new_folder(destination).rmdir()
 
     def stage(
-        self, destination: FileDestination, after_merge: Callable[[], None] | None = None
+        self, destination: FileDestination, after_merge: Callable[[], None] = lambda: None
     ) -> Path:
         """The path to write to. `after_merge` runs if the layer joins an existing container."""
         folder = self._new_folder(destination)
@@ -48,17 +57,33 @@ class Staging:
         return folder / destination.path.name
 
     def commit(self, warn: Callable[[str], None]) -> None:
-        # Merges first: they are the steps that can still fail, on a locked or full GeoPackage.
-        for staged in sorted(self._staged, key=lambda staged: not staged.destination.joins_others):
-            merging = staged.destination.joins_others
-            if staged.destination.style_is_taken:
-                warn(
-                    f"{staged.destination.path.name} is saved without its style, because the .qml "
-                    "file of that name belongs to another layer. Give it a name of its own."
-                )
-            staged.destination.receive(staged.folder)
-            if merging and staged.after_merge:
-                staged.after_merge()
+        for staged in self._staged:
+            _require_whole(staged.folder)
+        with _COMMITTING:
+            moved, merged, containers = [], [], {}
+            for staged in self._staged:
+                path = staged.destination.path
+                if staged.destination.joins_others:
+                    containers[path] = path
+                if path in containers:
+                    merged.append(staged)
+                else:
+                    containers[path] = staged.file  # A new file gathers its layers while staged.
+                    moved.append(staged)
+            # Merges first: they are the steps that can still fail, on a locked or full GeoPackage.
+            merge([(s.file, s.destination.layer, containers[s.destination.path]) for s in merged])
+            for staged in moved:
+                if staged.destination.style_is_taken:
+                    warn(
+                        f"{staged.file.name} is saved without its style, because the .qml file of "
+                        "that name belongs to another layer. Give it a name of its own."
+                    )
+                staged.destination.receive(staged.folder)
+            for staged in merged:
+                try:
+                    staged.after_merge()
+                except OSError as error:
+                    warn(f"{staged.destination.layer} is saved without its style: {error}")
 
     def discard(self) -> None:
         for folder in self._folders:
@@ -73,3 +98,13 @@ class Staging:
             ) from error
         self._folders.append(folder)
         return folder
+
+
+def _require_whole(folder: Path) -> None:
+    """Several of GDAL's drivers cut a file short in silence. Such a file cannot grow any more."""
+    for path in filter(Path.is_file, folder.iterdir()):
+        size = path.stat().st_size
+        with path.open("ab") as file:
+            file.write(bytes(_SPARE_BYTES))
+            file.flush()
+            file.truncate(size)

@@ -1,6 +1,7 @@
 """Vector and raster files, with their styles. A failure raises OSError."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from ..models.grid import Grid
 from ..models.progress import Progress
 from .destinations import style_mark
 from .features import Features, unused_name
+from .formulas import without_formulas
 from .metric import MetricFrame
 from .reading import KEY
 from .styles import RasterStyle, VectorStyle
@@ -61,6 +63,7 @@ def write_features(
         names = features.fields.names()
         key = KEY if features.has_key else unused_name(KEY, names)
         options.layerOptions = [f"FID={key}", f"GEOMETRY_NAME={unused_name('geom', names)}"]
+    features = without_formulas(features, driver)
     no_transform = QgsCoordinateTransformContext()
     writer = QgsVectorFileWriter.create(
         str(path), features.fields, features.geometry_type, features.crs, no_transform, options
@@ -70,7 +73,10 @@ def write_features(
             raise OSError(writer.errorMessage())
         fill(writer, features, progress)
     finally:
+        gdal.ErrorReset()
         sip.delete(writer)  # Closes the file, even while a traceback still refers to the writer.
+    if gdal.GetLastErrorNo() == gdal.CPLE_FileIO or "I/O" in gdal.GetLastErrorMsg():
+        raise OSError(f"{path.name}: {gdal.GetLastErrorMsg()}")
 
 
 def save_vector_style(path: Path, layer_name: str, style: VectorStyle, count: int) -> None:
@@ -92,6 +98,8 @@ def save_vector_style(path: Path, layer_name: str, style: VectorStyle, count: in
             raise OSError(f"the style could not be saved in {path.name}: {problem}")
     finally:
         sip.delete(layer)
+        if in_database:
+            _end_write_ahead_log(path)
 
 
 def write_raster(path: Path, raster: Raster, style: RasterStyle, progress: Progress) -> None:
@@ -142,6 +150,20 @@ def _save_beside(layer: QgsMapLayer, path: Path) -> None:
     problem, saved = layer.saveNamedStyle(str(path.with_suffix(".qml")))
     if not saved:
         raise OSError(problem)
+
+
+def _end_write_ahead_log(path: Path) -> None:
+    """Saving a style leaves a database in this mode, in which even reading it writes beside it.
+
+    If another program has the file open, the mode stays.
+    """
+    with (
+        suppress(RuntimeError),
+        gdal.ExceptionMgr(useExceptions=True),
+        gdal.OpenEx(str(path), gdal.OF_VECTOR | gdal.OF_UPDATE) as database,
+    ):
+        for setting in ("busy_timeout = 0", "journal_mode = DELETE"):
+            database.ReleaseResultSet(database.ExecuteSQL(f"PRAGMA {setting}"))
 
 
 def _save_in_database(layer: QgsVectorLayer) -> str:
