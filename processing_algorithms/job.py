@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from qgis import utils
 from qgis.core import (
+    Qgis,
     QgsCoordinateReferenceSystem,
     QgsCoordinateTransformContext,
     QgsFields,
@@ -16,20 +17,32 @@ from qgis.core import (
     QgsProcessingFeatureSource,
     QgsProcessingFeedback,
     QgsVariantUtils,
+    QgsWkbTypes,
 )
 from qgis.PyQt.QtCore import QCoreApplication, QThread
 
 from ..roadrisk_qgis.layers.features import unused_name
 from ..roadrisk_qgis.layers.metric import MetricFrame
 from ..roadrisk_qgis.layers.raster_reading import RasterSampler
-from ..roadrisk_qgis.layers.reading import Layer, Table, read_layer, read_table
+from ..roadrisk_qgis.layers.reading import Layer, Table, read_layer, read_table, require_at_most
 from ..roadrisk_qgis.models.errors import Cancelled, InputError
 from ..roadrisk_qgis.models.grid import Bounds
-from ..roadrisk_qgis.models.progress import Progress
+from ..roadrisk_qgis.models.progress import SILENT, Progress
+from .limits import most_features
 from .outputs import Outputs
 from .stopwatch import Stopwatch
 
 T = TypeVar("T")
+SomeTable = TypeVar("SomeTable", bound=Table)
+_SHAPES = {
+    Qgis.GeometryType.Point: "points",
+    Qgis.GeometryType.Line: "lines",
+    Qgis.GeometryType.Polygon: "polygons",
+}
+_NEEDED = {
+    Qgis.ProcessingSourceType.VectorLine: "lines",
+    Qgis.ProcessingSourceType.VectorPolygon: "polygons",
+}
 
 
 class Job:
@@ -43,6 +56,7 @@ class Job:
         self._tool, self._parameters = tool, parameters
         self._context, self._feedback = context, feedback
         self._reported_at = 0.0
+        self._blank_fields: list[str] = []
         self.progress = Progress(self._on_progress)
         self._stopwatch = Stopwatch("Starting")
         self.outputs = Outputs(tool, parameters, context, feedback, self._stopwatch)
@@ -50,8 +64,15 @@ class Job:
     def __enter__(self) -> "Job":
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self.outputs.discard()
+        self.progress = SILENT  # It refers back to the job, which would wait for the collector.
+        if isinstance(error, InputError):
+            # A model knows only that too few rows are left, and this is the likely reason.
+            blank = [
+                title for title in dict.fromkeys(self._blank_fields) if title not in str(error)
+            ]
+            error.args = (" ".join([str(error), *(f"{title} holds no value." for title in blank)]),)
 
     def step(self, text: str, start: float, stop: float) -> Progress:
         """Name the next step, which takes the progress bar from `start` to `stop`."""
@@ -135,12 +156,16 @@ class Job:
         source, title = self._source(name)
         texts = {key: self.text(key) for key in expressions if self.text(key).strip()}
         wanted = list(filter(None, fields))
-        return read_layer(source, title, self._context, progress, wanted, texts, frame)
+        self._check_shape(name, source, title)
+        return self._noting_blanks(
+            read_layer(source, title, self._context, progress, wanted, texts, frame)
+        )
 
     def read_table(self, name: str, progress: Progress, fields: Sequence[str] = ()) -> Table:
         """Like `read`, where geometry and a CRS are not needed."""
         source, title = self._source(name)
-        return read_table(source, title, self._context, progress, list(filter(None, fields)))
+        wanted = list(filter(None, fields))
+        return self._noting_blanks(read_table(source, title, self._context, progress, wanted))
 
     def rasters(self, name: str, frame: MetricFrame) -> dict[str, RasterSampler]:
         """By layer name, which is numbered if several have the same."""
@@ -178,7 +203,28 @@ class Job:
         source = self._tool.parameterAsSource(self._parameters, name, self._context)
         if source is None:
             raise InputError(self._tool.invalidSourceError(self._parameters, name))
-        return source, f"{name} ('{source.sourceName()}')"
+        title = f"{name} ('{source.sourceName()}')"
+        most = most_features(self._tool.name(), name)
+        require_at_most(source, title, most, self.progress.part(0, 0))
+        return source, title
+
+    def _check_shape(self, name: str, source: QgsProcessingFeatureSource, title: str) -> None:
+        """Only the dialog checks it. Any shape can stand for a point, by its middle."""
+        found = _SHAPES.get(QgsWkbTypes.geometryType(source.wkbType()))
+        kinds = self._tool.parameterDefinition(name).dataTypes()
+        for kind, needed in _NEEDED.items():
+            if kinds == [kind] and found not in (None, needed):
+                raise InputError(f"{title} holds {found}, and the tool needs {needed} there.")
+
+    def _noting_blanks(self, table: SomeTable) -> SomeTable:
+        definitions = self._tool.parameterDefinitions()
+        chosen = {f for p in definitions if p.type() == "field" for f in self.fields(p.name())}
+        self._blank_fields += [
+            column.title
+            for name, column in table.columns.items()
+            if name in chosen and all(value in (None, "") for value in column.values)
+        ]
+        return table
 
     def _on_progress(self, fraction: float) -> None:
         if time.monotonic() - self._reported_at > 0.05:

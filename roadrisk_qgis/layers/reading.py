@@ -175,8 +175,26 @@ def read_layer(
     geometry = frame.project(geometry, crs, progress.part(0.9, 1))
     polygons = np.flatnonzero(shapely.get_dimensions(geometry) == 2)
     broken = polygons[~shapely.is_valid(geometry[polygons])]
-    geometry[broken] = shapely.make_valid(geometry[broken])
+    repaired = shapely.make_valid(geometry[broken])
+    # Repair turns a spike into a line, which would still count as part of the area.
+    geometry[broken] = np.where(shapely.area(repaired) > 0, shapely.buffer(repaired, 0), repaired)
     return Layer(**vars(table), geometry=geometry, frame=frame, stored_points=points)
+
+
+def require_at_most(
+    source: QgsProcessingFeatureSource, title: str, most: int, progress: Progress
+) -> None:
+    """Refuse a layer that is too large before any of it is in memory."""
+    count = source.featureCount()
+    if count < 0:  # A filter hides the count.
+        request = QgsFeatureRequest().setNoAttributes().setLimit(most + 1)
+        request.setFlags(request.flags() | Qgis.FeatureRequestFlag.NoGeometry)
+        count = sum(1 for _ in _iterate(source, request, progress))
+    if count > most:
+        raise InputError(
+            f"{title} has too many features: the limit is {most:,}. Select or filter a part of "
+            "it, such as a region or some of the years."
+        )
 
 
 def straightened(geometry: QgsGeometry) -> QgsGeometry:

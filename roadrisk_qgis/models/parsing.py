@@ -11,6 +11,8 @@ import numpy as np
 from .arrays import Floats, Labels
 from .errors import InputError
 
+LARGEST = 1e20
+"""Rasters and climate files mark no data with numbers from here up."""
 _MISSING = {"", "null", "nan"}
 _TRUTHS = {"": np.nan, "0": 0.0, "false": 0.0, "1": 1.0, "true": 1.0}
 _SPACERS = " \u00a0\u202f'\u2019"
@@ -46,6 +48,9 @@ class Column:
             numbers = np.array([parsed.get(text, np.nan) for text in texts], dtype=float)
         if np.isinf(numbers).any():
             raise self.refuse(int(np.argmax(np.isinf(numbers))), "which is not a finite number")
+        if (vast := np.abs(numbers) >= LARGEST).any():
+            problem = "which is too large to be real. If it stands for no data, make it NULL"
+            raise self.refuse(int(np.argmax(vast)), problem)
         return numbers
 
     def amounts(self) -> Floats:

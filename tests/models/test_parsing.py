@@ -39,9 +39,7 @@ def test_what_is_not_clearly_a_number_is_refused(values, message):
         Column("x", values).numbers()
 
 
-@given(
-    st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1), st.sampled_from(".,")
-)
+@given(st.lists(st.floats(-1e19, 1e19), min_size=1), st.sampled_from(".,"))
 def test_numbers_survive_being_text(numbers, mark):
     texts = [repr(number).replace(".", mark) for number in [0.5, *numbers]]
     assert Column("x", texts).numbers()[1:].tolist() == numbers
