@@ -22,7 +22,7 @@ from qgis.core import (
     QgsVariantUtils,
     QgsVectorLayer,
 )
-from qgis.PyQt.QtCore import QMetaType
+from qgis.PyQt.QtCore import QDate, QMetaType
 
 UTM = "EPSG:32633"
 ORIGIN = np.array([500_000.0, 5_500_000.0])
@@ -104,7 +104,7 @@ def memory_layer(kind, geometries, /, crs=UTM, **columns):
     layer = QgsVectorLayer(kind, "test layer", "memory")
     layer.setCrs(QgsCoordinateReferenceSystem(crs))
     columns = {k: v.tolist() if hasattr(v, "tolist") else list(v) for k, v in columns.items()}
-    types = {str: QMetaType.Type.QString, int: QMetaType.Type.LongLong}
+    types = {str: QMetaType.Type.QString, int: QMetaType.Type.LongLong, QDate: QMetaType.Type.QDate}
     for name, values in columns.items():
         kind = next((type(value) for value in values if value is not None), float)
         layer.dataProvider().addAttributes([QgsField(name, types.get(kind, QMetaType.Type.Double))])

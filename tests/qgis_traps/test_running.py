@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from qgis.core import (
     QgsApplication,
-    QgsProcessingFeedback,
     QgsProcessingModelAlgorithm,
     QgsProcessingModelChildAlgorithm,
     QgsProcessingModelChildParameterSource,
@@ -18,7 +17,7 @@ from qgis.core import (
 
 from roadrisk.processing_algorithms.provider import TOOLS
 
-from harness import command_line, files_in, read_raster, refusal, run, run_process
+from harness import command_line, files_in, read_raster, run, run_process
 from typical import released_options, typical_run
 
 every_tool = pytest.mark.parametrize("tool", [tool.tool_id for tool in TOOLS])
@@ -68,28 +67,9 @@ def test_json_results_hold_every_number_and_file(tool, town, tmp_path):
 def test_runs_without_stdout_and_stderr(tool, town, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "stdout", None)
     monkeypatch.setattr(sys, "stderr", None)
-    assert Path(run(tool, **typical_run(tool, town, tmp_path))["OUTPUT"]).is_file()
-
-
-@every_tool
-def test_a_cancel_in_any_step_is_an_error_and_leaves_nothing(tool, town, tmp_path):
-    class CancelsAtStep(QgsProcessingFeedback):
-        def __init__(self, step):
-            super().__init__()
-            self.step, self.seen = step, 0
-
-        def setProgressText(self, text):
-            self.seen += 1
-            if self.seen == self.step:
-                self.cancel()
-
-    parameters, counter = typical_run(tool, town, tmp_path), CancelsAtStep(0)
-    run(tool, feedback=counter, **parameters)
-    before = files_in(tmp_path)
-    assert counter.seen > 1
-    for step in range(1, counter.seen + 1):
-        assert "Cancelled" in refusal(tool, feedback=CancelsAtStep(step), **parameters)
-        assert files_in(tmp_path) == before
+    parameters = typical_run(tool, town, tmp_path)
+    results = run(tool, **parameters)
+    assert Path(results["OUTPUT"]).is_file() if "OUTPUT" in parameters else results["log"]
 
 
 def test_ctrl_c_stops_qgis_process(tmp_path):

@@ -12,3 +12,7 @@ def parameters(town, folder):
         "OUTPUT": folder / "out.gpkg",
         "UNMATCHED": folder / "unmatched.gpkg",
     }
+
+
+def varied(town):
+    return {"SUM_FIELDS": ["hour"]}

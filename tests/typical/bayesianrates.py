@@ -21,3 +21,13 @@ def parameters(town, folder):
         "DRAWS": folder / "draws.csv",
         "REPORT": folder / "report.html",
     }
+
+
+def varied(town):
+    return {
+        "INPUT": town["area_counts"],
+        "AREA_ID": "area_id",
+        "COVARIATES": ["daily_vkm"],
+        "FAMILY": 1,
+        "SPATIAL": 2,
+    }

@@ -8,3 +8,7 @@ def parameters(town, folder):
         "OUTPUT": folder / "out.gpkg",
         "MATCHED": folder / "matched.gpkg",
     }
+
+
+def varied(town):
+    return {"SUBSET": "\"surface\" = 'wintry'", "WEIGHT": '"hour"'}

@@ -8,3 +8,7 @@ def parameters(town, folder):
         "OUTPUT": folder / "out.gpkg",
         "REPORT": folder / "report.html",
     }
+
+
+def varied(town):
+    return {"ROUTE": "road_class", "WEIGHT": '"hour"'}

@@ -11,3 +11,7 @@ def parameters(town, folder):
         "RASTER": folder / "weather.tif",
         "REPORT": folder / "report.html",
     }
+
+
+def varied(town):
+    return {"STATION_ID": "station_id", "VALUES": ["snowfall"], "CELL_SIZE": 2000}

@@ -16,3 +16,7 @@ def parameters(town, folder):
         "RASTER": folder / "out.tif",
         "REPORT": folder / "report.html",
     }
+
+
+def varied(town):
+    return {"COVARIATES": ["snowfall"], "CELL_SIZE": 1000}

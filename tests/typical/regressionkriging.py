@@ -16,3 +16,13 @@ def parameters(town, folder):
         "FEATURES": folder / "features.gpkg",
         "REPORT": folder / "report.html",
     }
+
+
+def varied(town):
+    return {
+        "LOG_COVARIATES": ["aadt"],
+        "CATEGORICAL": ["road_class"],
+        "SELECTION": 1,
+        "MASK": town["areas"],
+        "CELL_SIZE": 2000,
+    }

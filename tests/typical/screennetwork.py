@@ -14,3 +14,7 @@ def parameters(town, folder):
         "OUTPUT": folder / "out.gpkg",
         "REPORT": folder / "report.html",
     }
+
+
+def varied(town):
+    return {"COVARIATES": ["snowfall"], "LABEL": "road_class"}

@@ -9,3 +9,7 @@ def parameters(town, folder):
         "OUTPUT": folder / "out.gpkg",
         "GAPS": folder / "gaps.shp",
     }
+
+
+def varied(town):
+    return {"MAX_LENGTH": 1000}

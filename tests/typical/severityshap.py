@@ -15,3 +15,7 @@ def parameters(town, folder):
         "MODEL_OUTPUT": folder / "model.json",
         "SUMMARY": folder / "summary.json",
     }
+
+
+def varied(town):
+    return {"CATEGORICAL": ["surface"], "DISTRICT_ID": "area_id", "ROAD_NUMERIC": ["speed_kmh"]}

@@ -20,3 +20,7 @@ def parameters(town, folder):
         "OUTPUT": folder / "out.gpkg",
         "REPORT": folder / "report.html",
     }
+
+
+def varied(town):
+    return {"CLASSES": ["n_slight", "n_serious"], "MODEL": 1}

@@ -1,0 +1,48 @@
+"""A desktop stays open for days: runs must leave no memory, file or thread behind."""
+
+import ctypes
+import gc
+import os
+import weakref
+from itertools import cycle, islice
+from pathlib import Path
+
+import pytest
+from reliability.cases import case_of, every_reader
+
+from roadrisk.processing_algorithms.job import Job
+
+from harness import run
+
+pytestmark = pytest.mark.skipif(not Path("/proc/self").exists(), reason="It reads Linux's /proc")
+
+
+def in_use():
+    """Megabytes, open files and Python objects, after giving back what is free."""
+    gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)
+    pages = int(Path("/proc/self/statm").read_text().split()[1])
+    megabytes = pages * os.sysconf("SC_PAGE_SIZE") / 2**20
+    return megabytes, len(os.listdir("/proc/self/fd")), len(gc.get_objects())
+
+
+@every_reader
+def test_a_refused_run_lets_go_of_its_layers(tool, monkeypatch):
+    jobs, enter = [], Job.__enter__
+    monkeypatch.setattr(Job, "__enter__", lambda job: jobs.append(weakref.ref(job)) or enter(job))
+    case = case_of(tool).with_each_layer(lambda data: data.take([]))
+    assert "is empty" in case.attempt()
+    assert jobs[-1]() is None
+
+
+def test_fifty_runs(tmp_path):
+    tools = every_reader.args[1]
+    runs = {tool: case_of(tool).into(tmp_path, skip=()) for tool in tools}
+    for tool in tools:
+        run(tool, **runs[tool])
+    before = in_use()
+    for tool in islice(cycle(tools), 50):
+        run(tool, **runs[tool])
+    megabytes, files, objects = (now - then for now, then in zip(in_use(), before, strict=True))
+    print(f"Growth: {megabytes:.1f} MB, {files} open files, {objects} objects")
+    assert megabytes < 15 and files <= 0 and objects < 2000
