@@ -1,20 +1,29 @@
 """The sheets of a workbook as rows of text, read by GDAL."""
 
+import io
+import re
 import uuid
+import zipfile
+import zlib
 from collections.abc import Iterator
 
-from osgeo import gdal
+from osgeo import gdal, ogr
 
 from ..models.errors import InputError
 from ..models.importing.files import File
 from ..models.importing.tables import HEADER_LINES, MAX_CELLS, Reading, Row, too_large
 
-_DRIVERS = ["XLSX", "XLS", "ODS", "ESRI Shapefile"]
-_NO_HEADERS = {f"OGR_{driver}_HEADERS": "DISABLE" for driver in _DRIVERS[:3]}
-_AS_TEXT = {f"OGR_{driver}_FIELD_TYPES": "STRING" for driver in _DRIVERS[:3]}
+_DRIVERS = ["XLSX", "XLS", "ODS"]
+_NO_HEADERS = {f"OGR_{driver}_HEADERS": "DISABLE" for driver in _DRIVERS}
+_AS_TEXT = {f"OGR_{driver}_FIELD_TYPES": "STRING" for driver in _DRIVERS}
 
 
 def sheet_readings(file: File, data: bytes) -> list[Reading]:
+    if _counts_from_1904(data):
+        raise InputError(
+            f"{file.name} uses the 1904 date system, whose dates would be read four years early. "
+            "Save it as CSV."
+        )
     path = f"/vsimem/{uuid.uuid4().hex}{file.suffix}"
     gdal.FileFromMemBuffer(path, data)
     try:
@@ -31,16 +40,24 @@ def sheet_readings(file: File, data: bytes) -> list[Reading]:
         gdal.Unlink(path)
 
 
-def _reading(file: File, sheet: gdal.Dataset, one_of_several: bool) -> Reading:
+def _counts_from_1904(data: bytes) -> bool:
+    """GDAL ignores this setting of a workbook."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as book, book.open("xl/workbook.xml") as settings:
+            return bool(re.search(rb"date1904=.(1|true)", settings.read(2**20)))
+    except (zipfile.BadZipFile, zlib.error, KeyError, RuntimeError):
+        return False
+
+
+def _reading(file: File, sheet: ogr.Layer, one_of_several: bool) -> Reading:
     name = f"{file.name}, sheet {sheet.GetName()}" if one_of_several else file.name
     columns = range(sheet.GetLayerDefn().GetFieldCount())
     if len(columns) * sheet.GetFeatureCount() > MAX_CELLS:
         raise too_large(name)
-    rows: list[Row] = []
-    if file.suffix == ".dbf":
-        rows.append((1, [field.GetName() for field in sheet.schema]))
-    for line, feature in enumerate(sheet, len(rows) + 1):
-        rows.append((line, [feature.GetFieldAsString(column) for column in columns]))
+    rows = [
+        (line, [feature.GetFieldAsString(column) for column in columns])
+        for line, feature in enumerate(sheet, 1)
+    ]
 
     def rows_after(line: int, width: int) -> Iterator[Row]:
         return (row for row in rows if row[0] > line)
