@@ -150,6 +150,7 @@ class Outputs:
 
     def discard(self) -> None:
         self._staging.discard()
+        self._sinks.clear()
 
     def _file(self, name: str) -> FileDestination:
         file = self._files[name]

@@ -29,7 +29,7 @@ from qgis.core import *
 application = QgsApplication([], False)
 import roadrisk
 plugin = roadrisk.classFactory(None)
-print(len(plugin.initProcessing().algorithms()))
+print(sum(tool.groupId() != "models" for tool in plugin.initProcessing().algorithms()))
 tool = application.processingRegistry().createAlgorithmById("roadrisk:exampledata")
 feedback = QgsProcessingFeedback()
 tool.run({"OUTPUT": "TEMPORARY_OUTPUT"}, QgsProcessingContext(), feedback)

@@ -10,7 +10,7 @@ import xgboost
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
-from ..progress import Progress, in_background
+from ..progress import THREADS, Progress, in_background
 from .factors import Encoding, Factor, Values
 from .forest import Booster, Forest, trees_of
 from .model import Member, Recipe
@@ -28,7 +28,7 @@ _TUNING_FOLDS, _TUNING_CRASHES = 3, 100_000
 _HELD_BACK = 6
 """One crash in so many is kept from the trees, to tell when to stop."""
 _PATIENCE, _LEAST_GAIN = 8, 5e-5
-_MANY_CRASHES = 200_000
+_CRASHES_FOR_THREADS, _MANY_CRASHES = 20_000, 200_000
 _SMOTE_GROWTH, _SMOTE_NEIGHBOURS = 10, 5
 _MAX_ONE_HOT_CELLS = 300_000_000
 
@@ -160,6 +160,7 @@ def _boost(
 
     tables = in_background(prepare, progress.part(0, 0))
     fixed = {"objective": "multi:softprob", "num_class": sample.class_count, "base_score": 0}
+    fixed["nthread"] = _threads(len(sample))
     model = xgboost.Booster(
         {**settings, **fixed, "tree_method": "hist", "seed": seed, "verbosity": 0}, tables
     )
@@ -181,7 +182,13 @@ def _table(matrix: Values, severity: Ints, encoding: Encoding, offset: Floats) -
         base_margin=np.tile(offset.astype(np.float32), (len(matrix), 1)),
         feature_types=encoding.types,
         enable_categorical=True,
+        nthread=_threads(len(matrix)),
     )
+
+
+def _threads(crashes: int) -> int:
+    """On little data, threads only wait for each other, which is slow on a busy computer."""
+    return 1 if crashes < _CRASHES_FOR_THREADS else THREADS
 
 
 def _tuned(
