@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
+from qgis import utils
 from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
@@ -16,6 +17,8 @@ from qgis.PyQt.QtGui import QIcon
 from ..roadrisk_qgis.about import RESOURCES
 from ..roadrisk_qgis.models.errors import Cancelled, InputError
 from ..roadrisk_qgis.packages.requirements import missing_package
+from ..roadrisk_qgis.translation import tr
+from .wording import reword
 
 if TYPE_CHECKING:
     from .job import Job
@@ -53,22 +56,22 @@ class Tool(QgsProcessingAlgorithm):
         return self.tool_id
 
     def displayName(self) -> str:
-        return self.title
+        return tr(self.title)
 
     def groupId(self) -> str:
         return self.group_id
 
     def group(self) -> str:
-        return GROUPS[self.group_id]
+        return tr(GROUPS[self.group_id])
 
     def tags(self) -> list[str]:
-        return [keyword.strip() for keyword in self.keywords.split(",")]
+        return [keyword.strip() for keyword in tr(self.keywords).split(",")]
 
     def shortDescription(self) -> str:
-        return self.explanation[0]
+        return tr(self.explanation[0])
 
     def shortHelpString(self) -> str:
-        return "\n\n".join([*self.explanation, f"Example: {self.example}"])
+        return "\n\n".join(map(tr, [*self.explanation, f"Example: {self.example}"]))
 
     def svgIconPath(self) -> str:
         return str(RESOURCES / "icons" / f"{self.group_id}.svg")
@@ -81,6 +84,7 @@ class Tool(QgsProcessingAlgorithm):
 
     def initAlgorithm(self, configuration: Any = None) -> None:
         for definition in self.define():
+            reword(definition, tr)
             if isinstance(definition, QgsProcessingOutputDefinition):
                 self.addOutput(definition)
             else:
@@ -125,5 +129,9 @@ class Tool(QgsProcessingAlgorithm):
         if self._report_path and kind == "QgsProcessingAlgorithmDialogFeedback":
             from ..roadrisk_qgis.gui.report_dialog import show_report
 
-            show_report(self._report_path, self.title)
+            show_report(self._report_path, self.displayName())
+        elif self._report_path and utils.iface:
+            from ..roadrisk_qgis.gui.results_viewer import accept_batch_reports
+
+            accept_batch_reports()
         return {}

@@ -10,6 +10,7 @@ from qgis.core import (
 )
 
 from ..roadrisk_qgis.layers.destinations import FileDestination
+from .wording import english_options
 
 _LAYER_KINDS = ("source", "vector", "raster", "multilayer")
 
@@ -39,11 +40,11 @@ def describe_parameters(
         if definition.isDestination():
             continue
         if kind in _LAYER_KINDS:
-            text = ", ".join(layer.name() for layer in _layers(tool, *arguments))
+            text = ", ".join(_title(layer) for layer in _layers(tool, *arguments))
             if getattr(parameters.get(name), "selectedFeaturesOnly", False):
                 text += " (selected features)"
         elif kind == "enum":
-            text = definition.options()[tool.parameterAsEnum(*arguments)]
+            text = english_options(definition)[tool.parameterAsEnum(*arguments)]
         elif kind == "field":
             text = ", ".join(tool.parameterAsStrings(*arguments))
         elif kind == "file":
@@ -56,6 +57,13 @@ def describe_parameters(
         if text:
             described[name] = text
     return described
+
+
+def _title(layer: QgsMapLayer) -> str:
+    """QGIS names a layer that a script gave by its file, and so all of a GeoPackage alike."""
+    file = FileDestination.of_input(layer)
+    unnamed = file and layer.name() == file.path.stem != file.layer
+    return f"{layer.name()}: {file.layer}" if file and unnamed else str(layer.name())
 
 
 def _layers(

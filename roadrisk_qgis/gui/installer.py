@@ -30,6 +30,7 @@ from ...processing_algorithms.install_packages import needed_by
 from ..packages import private
 from ..packages.cmdstan import find_cmdstan
 from ..packages.status import Status, survey
+from ..translation import tr
 
 _running: set[object] = set()
 """A task uses its context and feedback until it ends, even if the plugin is unloaded first."""
@@ -51,7 +52,7 @@ class _Feedback(QgsProcessingFeedback):
 class InstallerDialog(QDialog):
     def __init__(self, parent: QWidget | None) -> None:
         super().__init__(parent)
-        self.setWindowTitle("RoadRisk: Install Packages")
+        self.setWindowTitle(tr("RoadRisk: Install Packages"))
         self.resize(880, 480)
         self._feedback: _Feedback | None = None
         self._error = ""
@@ -59,7 +60,7 @@ class InstallerDialog(QDialog):
         self.headline = _label()
         self.headline.setStyleSheet("font-weight: bold")
         self.table = QTableWidget(0, 3)
-        self.table.setHorizontalHeaderLabels(["Package", "State", "Needed by"])
+        self.table.setHorizontalHeaderLabels([tr("Package"), tr("State"), tr("Needed by")])
         self.table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
         self.table.setStyleSheet("QTableWidget::item { padding: 0 6px; }")
         self.table.verticalHeader().hide()
@@ -68,9 +69,9 @@ class InstallerDialog(QDialog):
         self.table.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
         self.table.itemChanged.connect(self._enable)
         self._stan = _label()
-        self.build_stan = QCheckBox("Download and build it")
+        self.build_stan = QCheckBox(tr("Download and build it"))
         self.build_stan.toggled.connect(self._enable)
-        self._choose = QPushButton("Use Folder…")
+        self._choose = QPushButton(tr("Use Folder…"))
         self._choose.setAutoDefault(False)
         self._choose.clicked.connect(self._choose_cmdstan)
         self.log = QPlainTextEdit()
@@ -82,17 +83,19 @@ class InstallerDialog(QDialog):
 
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
-        self.install_button = buttons.addButton("Install", QDialogButtonBox.ButtonRole.ActionRole)
+        self.install_button = buttons.addButton(
+            tr("Install"), QDialogButtonBox.ButtonRole.ActionRole
+        )
         self.install_button.clicked.connect(self._install)
         self.install_button.setDefault(True)
-        self.stop_button = buttons.addButton("Stop", QDialogButtonBox.ButtonRole.ActionRole)
+        self.stop_button = buttons.addButton(tr("Stop"), QDialogButtonBox.ButtonRole.ActionRole)
         self.stop_button.clicked.connect(self._stop)
 
         stan = QHBoxLayout()
         stan.addWidget(self._stan, 1)
         stan.addWidget(self.build_stan)
         stan.addWidget(self._choose)
-        where = "No package of QGIS is changed. The ticked ones are downloaded with pip into {}"
+        where = tr("No package of QGIS is changed. The ticked ones are downloaded with pip into {}")
         layout = QVBoxLayout(self)
         layout.addWidget(self.headline)
         layout.addWidget(_label(where.format(private.folder())))
@@ -120,10 +123,13 @@ class InstallerDialog(QDialog):
         missing = sum(status.missing for status in statuses)
         lines = [status.cure for status in statuses if status.too_old]
         if missing:
-            lines.insert(0, f"Packages missing: {missing} of {len(statuses)}.")
-        self.headline.setText("\n".join(lines) or "All packages are present. The tools are ready.")
+            lines.insert(0, tr("Packages missing: {0} of {1}.").format(missing, len(statuses)))
+        self.headline.setText(
+            "\n".join(lines) or tr("All packages are present. The tools are ready.")
+        )
         found = find_cmdstan()
-        self._stan.setText(f"CmdStan (optional, for the Stan engine): {found or 'not found'}")
+        stan = tr("CmdStan (optional, for the Stan engine): {}")
+        self._stan.setText(stan.format(found or tr("not found")))
         self.build_stan.setChecked(False)
         self.build_stan.setVisible(found is None)
         self._enable()
@@ -141,12 +147,12 @@ class InstallerDialog(QDialog):
             widget.setVisible(not idle)
 
     def _choose_cmdstan(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "CmdStan's Folder"):
+        if folder := QFileDialog.getExistingDirectory(self, tr("CmdStan's Folder")):
             self._run({"CMDSTAN_FOLDER": folder})
 
     def _install(self) -> None:
         names, stan = ",".join(self._ticked()), self.build_stan.isChecked()
-        self.headline.setText("Installing. You can go on working in QGIS.")
+        self.headline.setText(tr("Installing. You can go on working in QGIS."))
         self._run({"INSTALL": bool(names), "PACKAGES": names, "INSTALL_CMDSTAN": stan})
 
     def _stop(self) -> None:
@@ -180,7 +186,7 @@ class InstallerDialog(QDialog):
         self._feedback = None
         self._refresh()
         if not succeeded:
-            self.headline.setText(self._error or "Cancelled.")
+            self.headline.setText(self._error or tr("Cancelled."))
 
 
 def _label(text: str = "") -> QLabel:

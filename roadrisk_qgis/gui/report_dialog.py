@@ -18,6 +18,7 @@ from qgis.PyQt.QtWidgets import (
 )
 
 from ..reports.document import FIGURE_PIXELS
+from ..translation import tr
 
 
 class _Page(QTextBrowser):
@@ -32,7 +33,7 @@ class ReportDialog(QDialog):
     def __init__(self, path: str, title: str, parent: QWidget | None) -> None:
         super().__init__(parent)
         self._path = path
-        self.setWindowTitle(f"{title}: report")
+        self.setWindowTitle(tr("{}: report").format(title))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(900, min(860, self.screen().availableGeometry().height() - 80))
 
@@ -44,8 +45,8 @@ class ReportDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close, self)
         buttons.rejected.connect(self.reject)
         role = QDialogButtonBox.ButtonRole.ActionRole
-        buttons.addButton("Open in Browser", role).clicked.connect(self._open_in_browser)
-        buttons.addButton("Save As…", role).clicked.connect(self._save_as)
+        buttons.addButton(tr("Open in Browser"), role).clicked.connect(self._open_in_browser)
+        buttons.addButton(tr("Save As…"), role).clicked.connect(self._save_as)
         layout = QVBoxLayout(self)
         layout.addWidget(self.page)
         layout.addWidget(buttons)
@@ -54,12 +55,16 @@ class ReportDialog(QDialog):
         QDesktopServices.openUrl(QUrl.fromLocalFile(self._path))
 
     def _save_as(self) -> None:
-        target, _ = QFileDialog.getSaveFileName(self, "Save Report", "report.html", "HTML (*.html)")
+        target, _ = QFileDialog.getSaveFileName(
+            self, tr("Save Report"), "report.html", "HTML (*.html)"
+        )
         try:
             if target:
                 shutil.copyfile(self._path, target)
         except OSError as error:
-            QMessageBox.warning(self, "Save Report", f"The report could not be saved: {error}")
+            QMessageBox.warning(
+                self, tr("Save Report"), tr("The report could not be saved: {}").format(error)
+            )
 
 
 _open: list[ReportDialog] = []

@@ -24,19 +24,20 @@ from ..models.arrays import Ints
 from ..models.errors import Cancelled, InputError
 from ..models.progress import Progress
 from ..models.severity.summaries import CAVEAT
+from ..translation import tr
 from .severity_maps import describe_district, district_maps, feature_at
 from .severity_pages import CrashPage, DistrictPage, plain_label
 
 _CRASH_PIXELS = 8
-_NO_LAYER = "Run Severity factors (SHAP), or open a layer of crashes that it explained."
-_NO_GAIN = "This model shows no gain over the class frequencies, so these plots may be noise. "
 
 
 class _Reading(QgsTask):
     def __init__(self, read: Callable[[Progress], SavedCrashes]) -> None:
-        super().__init__("Reading explained crashes", QgsTask.Flag.CanCancel | QgsTask.Flag.Silent)
+        super().__init__(
+            tr("Reading explained crashes"), QgsTask.Flag.CanCancel | QgsTask.Flag.Silent
+        )
         self._read = read
-        self.outcome: SavedCrashes | str = "Reading the layer was stopped. Choose it again."
+        self.outcome: SavedCrashes | str = tr("Reading the layer was stopped. Choose it again.")
 
     def run(self) -> bool:
         try:
@@ -55,7 +56,7 @@ class _Reading(QgsTask):
 
 class SeverityExplorer(QgsDockWidget):
     def __init__(self, canvas: QgsMapCanvas, parent: QWidget | None = None) -> None:
-        super().__init__("Severity Explorer", parent)
+        super().__init__(tr("Severity Explorer"), parent)
         self.setObjectName("RoadRiskSeverityExplorer")
         self._canvas, self._tool = canvas, QgsMapToolEmitPoint(canvas)
         self._outline = QgsRubberBand(canvas)
@@ -68,7 +69,7 @@ class SeverityExplorer(QgsDockWidget):
         self._maps: list[Callable[[], None]] = []
 
         self.layers, self.maps, self.classes = QComboBox(), QComboBox(), QComboBox()
-        self.pick, self.status = QPushButton("Pick on the Map"), plain_label()
+        self.pick, self.status = QPushButton(tr("Pick on the Map")), plain_label()
         self.district_page, self.crash_page, self.pages = DistrictPage(), CrashPage(), QTabWidget()
         self._lay_out()
         # One turn of the event loop later, when a new layer has its style and a project is whole.
@@ -89,7 +90,11 @@ class SeverityExplorer(QgsDockWidget):
 
     def _lay_out(self) -> None:
         form = QFormLayout()
-        rows = {"Crashes": self.layers, "District map": self.maps, "Explain class": self.classes}
+        rows = {
+            tr("Crashes"): self.layers,
+            tr("District map"): self.maps,
+            tr("Explain class"): self.classes,
+        }
         for label, box in rows.items():
             box.setSizeAdjustPolicy(
                 QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
@@ -97,9 +102,9 @@ class SeverityExplorer(QgsDockWidget):
             box.setMinimumContentsLength(32)
             form.addRow(label, box)
         self.pick.setCheckable(True)
-        self.pick.setToolTip("A click picks a district or a crash, as the open tab says.")
-        self.pages.addTab(self.district_page, "District")
-        self.pages.addTab(self.crash_page, "Crash")
+        self.pick.setToolTip(tr("A click picks a district or a crash, as the open tab says."))
+        self.pages.addTab(self.district_page, tr("District"))
+        self.pages.addTab(self.crash_page, tr("Crash"))
         self.pages.setCornerWidget(self.pick)
         self.setWidget(QWidget())
         layout = QVBoxLayout(self.widget())
@@ -152,7 +157,9 @@ class SeverityExplorer(QgsDockWidget):
             self._watched.dataChanged.disconnect(self._edited.start)
         self._task, self._watched = None, self._crashes()
         if self._watched is None:
-            self._show(_NO_LAYER)
+            self._show(
+                tr("Run Severity factors (SHAP), or open a layer of crashes that it explained.")
+            )
             return
         self._watched.dataChanged.connect(self._edited.start)
         try:
@@ -160,7 +167,7 @@ class SeverityExplorer(QgsDockWidget):
         except InputError as error:
             self._show(str(error))
             return
-        self._show("Reading the crashes…")
+        self._show(tr("Reading the crashes…"))
         self._task.taskCompleted.connect(self._on_read)
         self._task.taskTerminated.connect(self._on_read)
         QgsApplication.taskManager().addTask(self._task)
@@ -181,7 +188,10 @@ class SeverityExplorer(QgsDockWidget):
             self.status.setText(outcome)
             return
         found = notes_of(self._crashes()).get("beats_frequencies")
-        self.status.setText(CAVEAT if found else _NO_GAIN + CAVEAT)
+        no_gain = tr(
+            "This model shows no gain over the class frequencies, so these plots may be noise."
+        )
+        self.status.setText(CAVEAT if found else f"{no_gain} {CAVEAT}")
         self.classes.addItems(outcome.classes.labels)
         self.classes.setCurrentIndex(len(outcome.classes) - 1)
         self.district_page.show_district(outcome, None)
@@ -192,7 +202,7 @@ class SeverityExplorer(QgsDockWidget):
         maps = district_maps(layer, self.saved.classes.severe_words) if self.saved and ready else []
         self._maps = [draw for _, draw in maps]
         self.maps.clear()
-        self.maps.addItems([title for title, _ in maps] or ["No district layer of this run"])
+        self.maps.addItems([title for title, _ in maps] or [tr("No district layer of this run")])
         self.maps.setCurrentText(chosen)
         self.maps.setEnabled(ready)
 
@@ -213,7 +223,7 @@ class SeverityExplorer(QgsDockWidget):
             try:
                 self.district_page.show_district(saved, *describe_district(districts, feature))
             except KeyError:
-                self.status.setText("The district layer has lost fields. Run the tool again.")
+                self.status.setText(tr("The district layer has lost fields. Run the tool again."))
             crashes.removeSelection()
             self._outline.setToGeometry(feature.geometry(), districts)
 

@@ -17,6 +17,7 @@ from ..layers.reading import plain_values
 from ..layers.severity_styles import effect_map, local_map, measure_map, notes_of, verdict_map
 from ..layers.styles import Symbology
 from ..models.parsing import Column
+from ..translation import tr
 
 
 def feature_at(
@@ -41,8 +42,10 @@ def describe_district(layer: QgsVectorLayer, feature: QgsFeature) -> tuple[str, 
     fields = notes_of(layer)["fields"]
     values = plain_values([feature[name] for name in (*fields["district"], *fields["summary"])])
     name, verdict, severe, expected, stands_out = values
-    text = f"{severe} severe against {float(expected):.1f} expected: {verdict}." if expected else ""
-    return str(name), f"{text} Unlike elsewhere: {stands_out}." if stands_out else text
+    compared = tr("{0} severe against {1:.1f} expected: {2}.")
+    text = compared.format(severe, float(expected), verdict) if expected else ""
+    unlike = tr("Unlike elsewhere: {}.").format(stands_out)
+    return str(name), f"{text} {unlike}" if stands_out else text
 
 
 def district_maps(layer: QgsVectorLayer, severe: str) -> list[tuple[str, Callable[[], None]]]:
@@ -65,13 +68,17 @@ def district_maps(layer: QgsVectorLayer, severe: str) -> list[tuple[str, Callabl
 
     verdict = fields["summary"][0]
     offer(
-        "Severity against the model's expectation", verdict, partial(verdict_map, verdict, severe)
+        tr("Severity against the model's expectation"),
+        verdict,
+        partial(verdict_map, verdict, severe),
     )
     for words, effect, local in zip(
         notes["values"], fields["effects"], fields["local"], strict=True
     ):
-        offer(f"{words}: effect on predicted severity", effect, partial(effect_map, effect, words))
-        offer(f"{words}: where it acts differently", local, partial(local_map, local, words))
+        title = tr("{}: effect on predicted severity").format(words)
+        offer(title, effect, partial(effect_map, effect, words))
+        title = tr("{}: where it acts differently").format(words)
+        offer(title, local, partial(local_map, local, words))
     for name in fields["measures"]:
         title = layer.attributeDisplayName(layer.fields().lookupField(name))
         offer(title, name, partial(measured, name))

@@ -22,6 +22,7 @@ from ..models.arrays import Floats, Ints
 from ..models.severity.districts import LEAST_FOR_QUALITY
 from ..models.severity.quality import confusion
 from ..palette import BLUE, RED, number
+from ..translation import tr
 from .severity_plots import Plot, bar_chart, decision_chart, swarm_chart, waterfall_chart
 
 _NEGLIGIBLE, _STRONG = 0.005, 0.1
@@ -94,7 +95,7 @@ class DistrictPage(Page):
 
     def __init__(self) -> None:
         self.title, self.summary, self.cell = plain_label(bold=True), plain_label(), plain_label()
-        self.everywhere, self.matrix = QPushButton("Show All Districts"), Grid()
+        self.everywhere, self.matrix = QPushButton(tr("Show All Districts")), Grid()
         self.bars, self.swarm = Plot(1.15), Plot(2.7)
         parts = self.title, self.summary, self.everywhere, self.matrix, self.cell
         super().__init__(*parts, self.bars, self.swarm)
@@ -110,19 +111,22 @@ class DistrictPage(Page):
         table = confusion(saved.observed[rows], saved.predicted[rows], len(labels))
         happened = table.sum(axis=1)
         shares = table / np.maximum(happened, 1)[:, None]
-        quality = "That is too few to judge the model by."
+        quality = tr("That is too few to judge the model by.")
         if len(rows) >= LEAST_FOR_QUALITY:
             recall = np.diag(shares)[happened > 0].mean()
-            quality = f"{table.trace() / len(rows):.0%} predicted right; macro recall {recall:.2f}."
-        self.title.setText("All crashes" if name is None else name)
-        self.summary.setText(f"{len(rows):,} crashes. {quality} {verdict}".strip())
+            quality = tr("{0:.0%} predicted right; macro recall {1:.2f}.").format(
+                table.trace() / len(rows), recall
+            )
+        self.title.setText(tr("All crashes") if name is None else name)
+        total = tr("{:,} crashes.").format(len(rows))
+        self.summary.setText(f"{total} {quality} {verdict}".strip())
         self.everywhere.setVisible(name is not None)
         counts = [[f"{count:,}" for count in row] for row in table]
-        top = [f"Raised for\n{label}" for label in labels]
-        self.matrix.fill(top, [f"Was {label}" for label in labels], counts)
+        top = [tr("Raised for\n{}").format(label) for label in labels]
+        self.matrix.fill(top, [tr("Was {}").format(label) for label in labels], counts)
         for (row, column), share in np.ndenumerate(shares):
             self.matrix.item(row, column).setBackground(QColor(0, 114, 178, round(110 * share)))
-        self.cell.setText("Click a district on the map, and a cell above for its crashes.")
+        self.cell.setText(tr("Click a district on the map, and a cell above for its crashes."))
         self._in_cell = rows[:0]
         self.show_class(0)
 
@@ -136,10 +140,8 @@ class DistrictPage(Page):
             rows, labels = self._rows, saved.classes.labels
             rows = rows[(saved.observed[rows] == observed) & (saved.predicted[rows] == predicted)]
             self._in_cell = rows
-            self.cell.setText(
-                f"Selected on the map: {len(rows):,} that were {labels[observed]}, and raised for "
-                f"{labels[predicted]}."
-            )
+            selected = tr("Selected on the map: {0:,} that were {1}, and raised for {2}.")
+            self.cell.setText(selected.format(len(rows), labels[observed], labels[predicted]))
             self.cell_chosen.emit(predicted, saved.ids[rows])
 
 
@@ -152,26 +154,27 @@ class CrashPage(Page):
         super().__init__(self.title, self.summary, *self._details)
         self.show_nothing()
 
-    def show_nothing(self, why: str = "Click a crash on the map.") -> None:
+    def show_nothing(self, why: str = "") -> None:
         self._shown: tuple[SavedCrashes, int] | None = None
         self.title.clear()
-        self.summary.setText(why)
+        self.summary.setText(why or tr("Click a crash on the map."))
         for widget in self._details:
             widget.hide()
 
     def show_crash(self, saved: SavedCrashes, crash: int) -> None:
         if saved.predicted[crash] < 0:
-            self.show_nothing("This crash was not scored, because the model trained on it.")
+            self.show_nothing(tr("This crash was not scored, because the model trained on it."))
             return
-        self._shown, labels = (saved, crash), [*saved.classes.labels, "of unknown severity"]
+        self._shown, labels = (saved, crash), [*saved.classes.labels, tr("of unknown severity")]
         was, raised = labels[saved.observed[crash]], labels[saved.predicted[crash]]
-        self.title.setText(f"Crash {saved.ids[crash]} was {was}")
-        self.summary.setText(
-            f"Raised for {raised}: {saved.lift[crash]:.2f} times its base rate. Uncertainty "
-            f"{saved.uncertainty[crash]:.2f}, on a scale from 0 to 1."
+        self.title.setText(tr("Crash {0} was {1}").format(saved.ids[crash], was))
+        summary = tr(
+            "Raised for {0}: {1:.2f} times its base rate. Uncertainty {2:.2f}, on a scale from "
+            "0 to 1."
         )
+        self.summary.setText(summary.format(raised, saved.lift[crash], saved.uncertainty[crash]))
         shares = [f"{number(100 * p)}%" for p in saved.probabilities[crash].tolist()]
-        self.probabilities.fill(labels[:-1], ["Probability"], [shares])
+        self.probabilities.fill(labels[:-1], [tr("Probability")], [shares])
         for widget in self._details:
             widget.show()
 
@@ -183,7 +186,9 @@ class CrashPage(Page):
         order, marks = np.argsort(-np.abs(shap), kind="stable"), arrows(shap)
         rows = [[saved.factors[j].in_words(float(saved.values[crash, j])), marks[j]] for j in order]
         titles = [saved.factors[j].title for j in order]
-        self.fields.fill(["Value", f"Effect on {saved.classes.labels[k]}"], titles, rows)
+        self.fields.fill(
+            [tr("Value"), tr("Effect on {}").format(saved.classes.labels[k])], titles, rows
+        )
         for row, j in enumerate(order):
             if marks[j] != "–":
                 self.fields.item(row, 1).setForeground(QColor(RED if shap[j] > 0 else BLUE))

@@ -15,6 +15,7 @@ from ..layers.severity_saved import SavedCrashes
 from ..models.arrays import Floats, Ints, round_number
 from ..models.severity.summaries import dot_colours, evenly, swarm_offsets
 from ..palette import BLUE, CATEGORIES, GREY, RED
+from ..translation import tr
 
 _DOTS, _ROWS, _REACH_PIXELS = 500, 14, 6
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
@@ -41,7 +42,7 @@ class Chart:
 def bar_chart(saved: SavedCrashes, rows: Ints, k: int) -> Chart:
     order, weights = _ranked(saved, rows, k)
     return Chart(
-        f"Mean |SHAP| for {saved.classes.labels[k]}",
+        tr("Mean |SHAP| for {}").format(saved.classes.labels[k]),
         [saved.factors[j].title for j in order],
         bars=[(0.0, weights[j], BLUE, f"{weights[j]:.3f}") for j in order],
     )
@@ -61,8 +62,9 @@ def swarm_chart(saved: SavedCrashes, rows: Ints, k: int) -> Chart:
             dots.append((shap[own].astype(float), heights[own], colour))
             crashes += shown[own].tolist()
             words += [f"{factor.title} = {factor.in_words(v)}" for v in values[own].tolist()]
-    sample = f", {len(shown):,} of the crashes" if len(shown) < len(rows) else ""
-    axis = f"SHAP for {saved.classes.labels[k]}{sample}"
+    sampled = len(shown) < len(rows)
+    axis = tr("SHAP for {0}, {1:,} of the crashes") if sampled else tr("SHAP for {0}")
+    axis = axis.format(saved.classes.labels[k], len(shown))
     titles = [saved.factors[j].title for j in order]
     return Chart(axis, titles, dots=dots, keys=keys, dot_crashes=crashes, dot_words=words)
 
@@ -74,7 +76,8 @@ def waterfall_chart(saved: SavedCrashes, crash: int, k: int) -> Chart:
         (start, stop, RED if stop > start else BLUE, f"{stop - start:+.2f}")
         for stop, start in pairwise(path[k].tolist())
     ]
-    axis = f"Log-odds of {saved.classes.labels[k]}: base {path[k, -1]:.2f}, score {path[k, 0]:.2f}"
+    axis = tr("Log-odds of {0}: base {1:.2f}, score {2:.2f}")
+    axis = axis.format(saved.classes.labels[k], path[k, -1], path[k, 0])
     return Chart(axis, titles, bars=bars, origin=float(path[k, -1]))
 
 
@@ -86,7 +89,9 @@ def decision_chart(saved: SavedCrashes, crash: int, k: int) -> Chart:
     ]
     lines = [(path[c] - path[c, -1], colour, c == k) for c, (_, colour) in enumerate(legend)]
     keys = [*(legend[:0] for _ in titles), legend]
-    return Chart("Log-odds above each class's base value", [*titles, ""], lines=lines, keys=keys)
+    return Chart(
+        tr("Log-odds above each class's base value"), [*titles, ""], lines=lines, keys=keys
+    )
 
 
 def _ranked(saved: SavedCrashes, rows: Ints, k: int) -> tuple[Ints, Floats]:

@@ -21,7 +21,15 @@ SHIPPED = [*ROOT.glob("processing_algorithms/*.py"), *ROOT.glob("roadrisk_qgis/*
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 FORBIDDEN = r"(import|from) (multiprocessing|pickle|pyproj|geopandas)|pyplot|from PyQt|import PyQt"
 FORBIDDEN += r"|sys\.executable|\.exec_\(|QtWebKit|^\s*print\("
-COME_WITH_OTHERS = {"qgis", "osgeo", "PIL", "cycler", "arviz_stats", *sys.stdlib_module_names}
+COME_WITH_OTHERS = {
+    "qgis",
+    "processing",
+    "osgeo",
+    "PIL",
+    "cycler",
+    "arviz_stats",
+    *sys.stdlib_module_names,
+}
 
 
 def packages_imported_by(files):
