@@ -1,6 +1,6 @@
 """The RoadRisk entry in the Processing toolbox."""
 
-from qgis.core import QgsProcessingProvider
+from qgis.core import QgsApplication, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..roadrisk_qgis.about import RESOURCES, version
@@ -21,6 +21,7 @@ from .severity_shap import SeverityShap
 from .severity_shares import SeverityShares
 from .smeed import Smeed
 from .stationarity import Stationarity
+from .workflows import workflows
 
 TOOLS: tuple[type[Tool], ...] = (
     ExampleData,
@@ -64,3 +65,18 @@ class RoadRiskProvider(QgsProcessingProvider):
     def loadAlgorithms(self) -> None:
         for tool in TOOLS:
             self.addAlgorithm(tool())
+        # A model finds its steps in the registry, which takes a provider only once it is loaded.
+        registry = QgsApplication.processingRegistry()
+        if registry.providerById(self.id()) is self:
+            self._add_workflows()
+        else:
+            registry.providerAdded.connect(self._on_registered)
+
+    def _on_registered(self) -> None:
+        QgsApplication.processingRegistry().providerAdded.disconnect(self._on_registered)
+        self._add_workflows()
+        self.algorithmsLoaded.emit()
+
+    def _add_workflows(self) -> None:
+        for workflow in workflows():
+            self.addAlgorithm(workflow)

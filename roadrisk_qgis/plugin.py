@@ -1,20 +1,24 @@
 """What QGIS loads: the Processing provider, and in the desktop a menu and the explorer."""
 
 from functools import partial
+from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsApplication
-from qgis.PyQt.QtCore import Qt
+from qgis.core import QgsApplication, QgsProcessingModelAlgorithm
+from qgis.PyQt.QtCore import QCoreApplication, Qt
 
 from ..processing_algorithms.base import GROUPS
 from ..processing_algorithms.install_packages import InstallPackages
 from ..processing_algorithms.provider import RoadRiskProvider
+from ..processing_algorithms.workflows import GROUP, Workflow
 from .packages.requirements import missing_package
+from .translation import install_translator, tr
 
 
 class RoadRiskPlugin:
     def __init__(self, iface: Any) -> None:
         self._iface = iface
+        self._translator = install_translator()
         self._provider: RoadRiskProvider | None = None
         self._menu: Any = None
         self._explorer: Any = None
@@ -36,9 +40,20 @@ class RoadRiskPlugin:
                     action = self._menu.addAction(tool.icon(), f"{tool.displayName()}…")
                     action.triggered.connect(partial(_open_dialog, tool.id()))
         self._menu.addSeparator()
-        explorer = self._menu.addAction(provider.icon(), "Severity Explorer")
+        self._add_models(provider)
+        explorer = self._menu.addAction(provider.icon(), tr("Severity Explorer"))
         explorer.triggered.connect(self._show_explorer)
-        self._menu.addAction("Install Packages…").triggered.connect(self._show_installer)
+        self._menu.addAction(tr("Install Packages…")).triggered.connect(self._show_installer)
+
+    def _add_models(self, provider: RoadRiskProvider) -> None:
+        models = self._menu.addMenu(tr(GROUP))
+        copies = self._menu.addMenu(tr("Edit a Copy of a Model"))
+        for model in provider.algorithms():
+            if isinstance(model, Workflow):
+                action = models.addAction(model.icon(), f"{model.displayName()}…")
+                action.triggered.connect(partial(_open_dialog, model.id()))
+                action = copies.addAction(model.icon(), f"{model.displayName()}…")
+                action.triggered.connect(partial(_edit_a_copy, model.path))
 
     def _show_installer(self, checked: bool = False) -> None:
         from .gui.installer import InstallerDialog
@@ -75,6 +90,7 @@ class RoadRiskPlugin:
             self._menu.deleteLater()
         if self._provider is not None:
             QgsApplication.processingRegistry().removeProvider(self._provider)
+        QCoreApplication.removeTranslator(self._translator)
         self._menu = self._provider = self._explorer = self._installer = None
 
 
@@ -82,3 +98,15 @@ def _open_dialog(tool_id: str, checked: bool = False) -> None:
     from qgis import processing
 
     processing.execAlgorithmDialog(tool_id)
+
+
+def _edit_a_copy(path: Path, checked: bool = False) -> None:
+    """The copy has no file, so saving asks for one and leaves the plugin's own alone."""
+    from processing.modeler.ModelerDialog import ModelerDialog
+
+    model = QgsProcessingModelAlgorithm()
+    model.fromFile(str(path))
+    designer = ModelerDialog.create(model)
+    own_models = QgsApplication.processingRegistry().providerById("model")
+    designer.update_model.connect(own_models.refreshAlgorithms)
+    designer.show()

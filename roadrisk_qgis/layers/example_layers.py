@@ -2,6 +2,7 @@
 
 from qgis.core import Qgis, QgsCoordinateReferenceSystem
 
+from ..models.importing.roles import FACTOR
 from ..models.simulation.region import EPSG, Region, Table
 from ..palette import BLUE, GREY, INK, ORANGE
 from .features import Features, NewField, created
@@ -20,6 +21,13 @@ _ALIASES = {
     "true_temp": "True temperature (°C)",
 }
 _DAILY = _ALIASES | {"air_temp": "Temperature (°C)", "precip": "Precipitation (mm)"}
+_FACTORS = {
+    "surface": FACTOR["category"],
+    "light": FACTOR["category"],
+    "hour": FACTOR["hour"],
+    "month": FACTOR["month"],
+}
+"""Marked as the import marks them, so that example crashes work like imported ones."""
 _ROADS = (
     Category("motorway", "Motorway", INK, 1.0),
     Category("primary", "Primary road", "#555555", 0.5),
@@ -46,7 +54,12 @@ def example_layers(region: Region) -> dict[str, tuple[Features, Symbology]]:
 
 def _features(table: Table, kind: Qgis.WkbType, aliases: dict[str, str] = _ALIASES) -> Features:
     fields = [
-        NewField(name, aliases.get(name, name.replace("_", " ").capitalize()), values)
+        NewField(
+            name,
+            aliases.get(name, name.replace("_", " ").capitalize()),
+            values,
+            comment=_FACTORS.get(name, ""),
+        )
         for name, values in table.columns.items()
     ]
     return created(table.geometry, kind, QgsCoordinateReferenceSystem(f"EPSG:{EPSG}"), fields)

@@ -43,6 +43,7 @@ class NewField:
     whole: bool = False
     """Store floats as integers. They are floats only so that they can be NaN."""
     in_tip: bool = True
+    comment: str = ""
 
     def __post_init__(self) -> None:
         # Our names go into map tips and expressions, where other characters could become code.
@@ -54,6 +55,7 @@ class NewField:
             self.name, _FIELD_TYPES["i" if self.whole else self.values.dtype.kind]
         )
         definition.setAlias(self.alias)
+        definition.setComment(self.comment)
         return definition
 
     def attributes(self, rows: slice) -> list[Any]:

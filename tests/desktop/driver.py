@@ -4,6 +4,7 @@ import faulthandler
 import json
 import os
 import runpy
+import sys
 import time
 import traceback
 from pathlib import Path
@@ -39,13 +40,13 @@ def windows(class_name):
     return [w for w in found if type(w).__name__ == class_name and w.isVisible()]
 
 
-def run_in_dialog(tool, parameters):
+def run_in_dialog(tool, parameters, size=(1050, 860)):
     """Fill in the tool's dialog, press Run, and return the log. Leaves TOOL-dialog.png."""
     import processing
 
     dialog = processing.createAlgorithmDialog(f"roadrisk:{tool}", parameters)
-    dialog.resize(1050, 860)
     dialog.show()
+    dialog.resize(*size)
     screenshot(f"{tool}-dialog", dialog)
     finished = []
     dialog.algorithmFinished.connect(lambda succeeded, results: finished.append(succeeded))
@@ -86,5 +87,6 @@ def _finish(outcome):
 
 def start():
     faulthandler.enable()
+    sys.excepthook = lambda *error: _finish({"error": "".join(traceback.format_exception(*error))})
     QTimer.singleShot(5000, _fail_on_a_question)
     QTimer.singleShot(0, _main)
