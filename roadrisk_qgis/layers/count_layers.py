@@ -47,5 +47,5 @@ def unmatched_layer(crashes: Layer, matches: Matches, prefix: str) -> tuple[Feat
     rows = np.flatnonzero(~matches.counted)
     reasons = np.array([REASONS.get(kind) for kind in Outcome], dtype=object)[matches.outcome[rows]]
     field = NewField(f"{prefix}reason", "Why it was not counted", reasons)
-    symbology = Categorised.of(field.name, list(matches.unmatched_by_reason()))
+    symbology = Categorised.of(field.name, list(matches.unmatched_by_reason()), emphasis=0)
     return extended(crashes, [field], rows), symbology

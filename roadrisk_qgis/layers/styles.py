@@ -240,7 +240,10 @@ def _symbol(kind: Qgis.GeometryType, colour: str, emphasis: float) -> QgsSymbol:
     if kind == Qgis.GeometryType.Line:
         symbol.setWidth(0.26 + 0.6 * emphasis)
     else:
-        symbol.symbolLayer(0).setStrokeColor(QColor(255, 255, 255, 170))
+        # White borders would vanish between pale areas.
+        pale = kind == Qgis.GeometryType.Polygon and QColor(colour).lightness() > 205
+        border = QColor(0, 0, 0, 70) if pale else QColor(255, 255, 255, 170)
+        symbol.symbolLayer(0).setStrokeColor(border)
         symbol.symbolLayer(0).setStrokeWidth(0.12)
     if kind == Qgis.GeometryType.Point:
         symbol.setSize(1.2 + 1.6 * emphasis)

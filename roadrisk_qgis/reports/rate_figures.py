@@ -68,6 +68,8 @@ def over_time(fit: RateFit, unit: RateUnit) -> Figure:
             band = pooled(expected.low), pooled(expected.high)
             axes.fill_between(when, *band, color=BLUE, alpha=0.2, linewidth=0, label="95% interval")
         axes.set(title=shortened(unit.label, 50))
+        if dated and len(times) <= 12 and (when == when.astype("M8[Y]")).all():
+            axes.set_xticks(when, when.astype("M8[Y]").astype(str))
         axes.legend(ncols=3, loc="lower right", bbox_to_anchor=(1, 0.98), borderaxespad=0)
 
     return Figure("Over time, all areas together. Periods without counts are forecasts.", draw, 2.8)
@@ -100,6 +102,7 @@ def predictive_checks(checks: Checks) -> Figure:
         before, after = canvas.subplots(1, 2)
         _compare_counts(before, checks.observed, checks.prior_replicates, "Prior predictive")
         _compare_counts(after, checks.observed, checks.replicates, "Posterior predictive")
+        canvas.subplots_adjust(left=0.13)
         before.set(ylabel="Count")
         after.legend(loc="upper left")
 
@@ -151,5 +154,5 @@ def _logarithmic(axes: Any, which: str, low: float, high: float, zero: bool = Fa
     functions = (lambda v: np.log(np.maximum(v + shift, 1e-300)), lambda v: np.exp(v) - shift)
     for name in which:
         getattr(axes, f"set_{name}scale")("function", functions=functions)
-        getattr(axes, f"set_{name}ticks")(ticks, [f"{tick:,.6g}" for tick in ticks])
+        getattr(axes, f"set_{name}ticks")(ticks, [f"{tick:,.12g}" for tick in ticks])
         axes.set(**{f"{name}lim": limits})

@@ -33,10 +33,10 @@ def findings(fit: RateFit, unit: RateUnit) -> Iterator[str]:
     if len(high) or low:
         wrong = float((1 - high).sum())
         doubt = f" About {wrong:,.0f} of the high ones will not really be." if wrong >= 0.5 else ""
-        yield (
-            f"Very likely means a probability over 95%. {low:,} are very likely below, and for "
-            f"{counted - low - len(high):,} the data cannot tell.{doubt}"
-        )
+        unclear = counted - low - len(high)
+        rest = f", and for {unclear:,} the data cannot tell" if unclear else ""
+        below = f"{low:,} {'is' if low == 1 else 'are'} very likely below"
+        yield f"Very likely means a probability over 95%. {below}{rest}.{doubt}"
     else:
         yield "The model found no differences that chance cannot explain, so do not rank by them."
     if not unit.is_rate:

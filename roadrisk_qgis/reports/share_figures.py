@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..models.arrays import Ints, evenly
+from ..models.arrays import Ints
 from ..models.shares.summaries import Grouped, Shares
 from ..models.wording import shortened
 from ..palette import BLUE, GREY, INK, sureness_colours
@@ -63,7 +63,7 @@ def time_figure(periods: Grouped, classes: Sequence[str]) -> Figure:
                 axes.fill_between(at[run], *band, color=BLUE, alpha=0.2, lw=0.5)
                 axes.plot(at[run], 100 * fitted.mean[k, run], color=BLUE, lw=1.2)
             axes.plot(at, 100 * periods.observed[k], ".", color=INK, ms=3)
-            ticks = evenly(len(at), 4)
+            ticks = np.arange(0, len(at), -(-len(at) // 5))
             axes.set_xticks(at[ticks], [label[:10] for label in periods.labels[ticks]], size=8)
             axes.set_ylabel("Share (%)")
 
