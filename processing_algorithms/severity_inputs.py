@@ -187,9 +187,9 @@ def _districts(
     field = job.text("DISTRICT_ID")
     polygons = job.read("DISTRICTS", progress.part(0, 0.5), [field], frame=crashes.layer.frame)
     require_overlap(polygons, crashes.layer)
-    names = polygons.ids.astype(str).astype(object)
+    names = "feature " + polygons.ids.astype(str).astype(object)
     if field:
         given = polygons.columns[field].labels()
-        names = np.where(given.astype(bool), given, "feature " + names)
+        names = np.where(given.astype(bool), given, names)
     step = progress.part(0.5, 1)
     return polygons, Districts.locate(names, polygons.geometry, crashes.places, step)

@@ -1,10 +1,17 @@
 """The graphical models in resources/models, as entries of the toolbox."""
 
 from pathlib import Path
+from typing import Any
 
-from qgis.core import QgsProcessingModelAlgorithm
+from qgis.core import (
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingModelAlgorithm,
+)
 
 from ..roadrisk_qgis.about import RESOURCES
+from ..roadrisk_qgis.models.errors import InputError
 from ..roadrisk_qgis.translation import tr
 from .wording import reword
 
@@ -46,6 +53,33 @@ class Workflow(QgsProcessingModelAlgorithm):
 
     def createInstance(self) -> "Workflow":
         return Workflow(self.path)
+
+    def checkParameterValues(
+        self, parameters: Any, context: QgsProcessingContext
+    ) -> tuple[bool, str]:
+        fine, problem = super().checkParameterValues(parameters, context)
+        problem = self._bad_destination(parameters, context) if fine else problem
+        return fine and not problem, problem
+
+    def prepareAlgorithm(
+        self, parameters: Any, context: QgsProcessingContext, feedback: Any
+    ) -> bool:
+        # The batch dialog does not ask for the check above.
+        if problem := self._bad_destination(parameters, context):
+            raise QgsProcessingException(problem)
+        return True
+
+    def _bad_destination(self, parameters: Any, context: QgsProcessingContext) -> str:
+        """The step that writes never sees the model's inputs, and so would replace one."""
+        try:
+            from .job import Job
+
+            with Job(self, parameters, context, QgsProcessingFeedback()):
+                return ""
+        except InputError as error:
+            return str(error)
+        except ModuleNotFoundError:
+            return ""  # The first step names the package, before anything is written.
 
 
 def workflows() -> list[Workflow]:

@@ -6,13 +6,14 @@ import pytest
 import shapely
 from crash_files import unfallatlas, write
 from model_cases import model_inputs
-from qgis.core import QgsApplication
+from qgis.core import QgsApplication, QgsProcessingContext, QgsProcessingFeedback
 
 from roadrisk.processing_algorithms.workflows import workflows
 from roadrisk.roadrisk_qgis.about import RESOURCES
 
 from harness import (
     command_line,
+    files_in,
     memory_layer,
     read,
     read_raster,
@@ -147,6 +148,17 @@ def test_the_defaults_fit_an_imported_file(tmp_path):
     inputs = {"crashes": crashes, "districts": areas, "explained_crashes": "TEMPORARY_OUTPUT"}
     explained = read(run("districtseverity", **inputs)["explained_crashes"])
     assert "pedestrian" in explained.top_factor.mode()[0].lower()
+
+
+def test_a_result_never_replaces_an_input(town, tmp_path):
+    roads = tmp_path / "roads.gpkg"
+    read(town["roads"]).drop(columns="fid").to_file(roads)
+    before = files_in(tmp_path)
+    inputs = {"roads": str(roads), "crashes": town["crashes"], "ranked_segments": str(roads)}
+    assert "ranked_segments" in refusal("networkscreening", **inputs)
+    model = QgsApplication.processingRegistry().algorithmById("roadrisk:networkscreening")
+    unchecked = model.run(inputs, QgsProcessingContext(), QgsProcessingFeedback())
+    assert not unchecked[1] and files_in(tmp_path) == before
 
 
 def test_a_missing_field_is_named(town):
