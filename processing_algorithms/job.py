@@ -167,6 +167,9 @@ class Job:
         wanted = list(filter(None, fields))
         return self._noting_blanks(read_table(source, title, self._context, progress, wanted))
 
+    def geometry_type(self, name: str) -> Qgis.GeometryType:
+        return QgsWkbTypes.geometryType(self._source(name)[0].wkbType())
+
     def rasters(self, name: str, frame: MetricFrame) -> dict[str, RasterSampler]:
         """By layer name, which is numbered if several have the same."""
         layers = self._tool.parameterAsLayerList(self._parameters, name, self._context)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from qgis.core import Qgis, QgsWkbTypes
+from qgis.core import Qgis
 
 from ..roadrisk_qgis.models.errors import InputError
 from . import covariate_parameters as covariates
@@ -204,8 +204,7 @@ def _read(job: "Job") -> tuple["Table", "Rows"]:
     )
     table: Table
     lines = metres = None
-    kind = QgsWkbTypes.geometryType(job._source("INPUT")[0].wkbType())
-    if kind in (Qgis.GeometryType.Line, Qgis.GeometryType.Unknown):
+    if job.geometry_type("INPUT") in (Qgis.GeometryType.Line, Qgis.GeometryType.Unknown):
         table = layer = job.read("INPUT", reading, wanted)
         if (is_line := shapely.get_dimensions(layer.geometry) == 1).any():
             lines = layer.geometry.copy()

@@ -12,8 +12,8 @@ from qgis.PyQt.QtGui import QColor, QPainter, QPen, QPolygonF
 from qgis.PyQt.QtWidgets import QToolTip, QWidget
 
 from ..layers.severity_saved import SavedCrashes
-from ..models.arrays import Floats, Ints, round_number
-from ..models.severity.summaries import dot_colours, evenly, swarm_offsets
+from ..models.arrays import Floats, Ints, evenly, round_number
+from ..models.severity.summaries import dot_colours, swarm_offsets
 from ..palette import BLUE, CATEGORIES, GREY, RED
 from ..translation import tr
 
@@ -49,7 +49,7 @@ def bar_chart(saved: SavedCrashes, rows: Ints, k: int) -> Chart:
 
 
 def swarm_chart(saved: SavedCrashes, rows: Ints, k: int) -> Chart:
-    order, shown = _ranked(saved, rows, k)[0], evenly(rows, _DOTS)
+    order, shown = _ranked(saved, rows, k)[0], rows[evenly(len(rows), _DOTS)]
     reach = float(np.abs(saved.shap[shown, k]).max())
     dots, keys, crashes, words = [], [], [], []
     for row, j in enumerate(order):

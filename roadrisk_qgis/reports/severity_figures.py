@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from ..models.arrays import Ints, evenly
 from ..models.severity.analysis import Analysis
 from ..models.severity.departures import Verdict
 from ..models.severity.districts import DistrictResults
 from ..models.severity.quality import calibration
-from ..models.severity.summaries import CAVEAT, Importance, dot_colours, evenly, swarm_offsets
+from ..models.severity.summaries import CAVEAT, Importance, dot_colours, swarm_offsets
 from ..models.wording import shortened
 from ..palette import BLUE, GREY, INK, ORANGE, RED, rgb
 from .document import Figure
@@ -59,7 +60,7 @@ def factor_figure(analysis: Analysis, weights: Importance, k: int) -> Figure:
         bars.set_yticks(at, [shortened(factors[j].title) for j in order])
         bars.set_xlabel("Mean |SHAP|")
         bars.legend(loc="lower left", bbox_to_anchor=(-0.05, 0.99), ncols=2, fontsize=8)
-        rows = evenly(np.flatnonzero(analysis.explanation.scored), _DOTS)
+        rows = _some_scored(analysis, _DOTS)
         reach = float(np.abs(shap[rows]).max())
         swarm.axvline(0, color=GREY, linewidth=0.8)
         for row, j in enumerate(order):
@@ -90,7 +91,7 @@ def box_figure(analysis: Analysis, weights: Importance, k: int) -> Figure:
     heights = [max(sizes[at : at + 2]) for at in range(0, len(sizes), 2)]
 
     def draw(canvas: Any) -> None:
-        rows = evenly(np.flatnonzero(analysis.explanation.scored), _BOX_CRASHES)
+        rows = _some_scored(analysis, _BOX_CRASHES)
         panels = canvas.subplots(len(heights), 2, squeeze=False, height_ratios=heights).ravel()
         canvas.subplots_adjust(left=0.19, wspace=0.62, hspace=2.9 / np.mean(heights))
         ends = [0.0]
@@ -141,6 +142,11 @@ def district_figure(results: DistrictResults, shown: Sequence[int]) -> Figure:
 
     caption = "With 95% intervals. Red and blue remain clear after allowing for the many districts."
     return Figure(caption, draw, 1 + 0.2 * len(order))
+
+
+def _some_scored(analysis: Analysis, most: int) -> Ints:
+    rows = np.flatnonzero(analysis.explanation.scored)
+    return rows[evenly(len(rows), most)]
 
 
 def _key(axes: Any, row: int, legend: Sequence[tuple[str, str]]) -> None:

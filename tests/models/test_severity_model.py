@@ -13,6 +13,7 @@ from severity_data import FACTORS, as_crashes
 from simulated_severity import simulate_crashes
 from sklearn import metrics
 
+from roadrisk.roadrisk_qgis.models.clock import hours, months
 from roadrisk.roadrisk_qgis.models.errors import InputError
 from roadrisk.roadrisk_qgis.models.parsing import Column
 from roadrisk.roadrisk_qgis.models.progress import SILENT
@@ -22,7 +23,6 @@ from roadrisk.roadrisk_qgis.models.severity.analysis import (
     analyse_with_model,
 )
 from roadrisk.roadrisk_qgis.models.severity.classes import Classes
-from roadrisk.roadrisk_qgis.models.severity.clock import hours, months
 from roadrisk.roadrisk_qgis.models.severity.factors import Coded, Factor, Kind
 from roadrisk.roadrisk_qgis.models.severity.model import Recipe
 from roadrisk.roadrisk_qgis.models.severity.model_file import checksum, model_to_json, read_model

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, Labels
+from ..clock import hours
 from ..dates import FIRST_YEAR, LAST_YEAR, Days, is_date, parse_dates, parse_months
 from ..errors import InputError
 from ..parsing import Column
 from ..progress import Progress
-from ..severity.clock import hours
 from .formats import CALENDAR, STANDARD, WEEKDAYS, Rule, folded
 from .tables import Cells, Table
 from .values import TableNumbers

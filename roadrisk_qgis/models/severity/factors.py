@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, Ints, Labels
+from ..clock import hours, months
 from ..errors import InputError
 from ..parsing import Column
-from .clock import hours, months
 
 MAX_LEVELS = 250
 MAX_FACTORS = 60

@@ -84,11 +84,6 @@ def leading(effects: Floats | Values, analysis: Analysis) -> tuple[Labels, Float
     return names[np.where(np.abs(effect) > 0, top, -1)], effect
 
 
-def evenly(rows: Ints, most: int) -> Ints:
-    """At most so many of the rows, for drawing."""
-    return rows[np.linspace(0, len(rows) - 1, most).astype(int)] if len(rows) > most else rows
-
-
 def swarm_offsets(shap: Floats | Values, reach: float) -> Floats:
     """Heights from -1 to 1 that stack the dots of like values, which lie within +-`reach`."""
     bins = np.round((shap / (reach or 1.0) + 1) * _SWARM_BINS / 2).astype(np.int64)

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats
-from ..dates import parse_dates, parse_months
-from ..parsing import Column
+from .arrays import Floats
+from .dates import parse_dates, parse_months
+from .parsing import Column
 
 _TIME = re.compile(r"(?:.*[\sT])?(\d{1,2}):([0-5]\d)(?::[\d.]+)?\s*(?:([AP])M|Z|[+-][\d:]+)?")
 _DATE = re.compile(r"\d{4}|\d+\W\d+\W\d+")
