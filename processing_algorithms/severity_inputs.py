@@ -187,7 +187,7 @@ def _districts(
     field = job.text("DISTRICT_ID")
     polygons = job.read("DISTRICTS", progress.part(0, 0.5), [field], frame=crashes.layer.frame)
     require_overlap(polygons, crashes.layer)
-    names = "feature " + polygons.ids.astype(str).astype(object)
+    names = np.array([f"feature {number}" for number in polygons.ids], dtype=object)
     if field:
         given = polygons.columns[field].labels()
         names = np.where(given.astype(bool), given, names)

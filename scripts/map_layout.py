@@ -92,6 +92,7 @@ def _add_legend(layout: QgsPrintLayout, layers: Sequence[QgsMapLayer]) -> None:
             legend.model().refreshLayerLegend(node)
     legend.rstyle(Qgis.LegendComponent.Subgroup).setTextFormat(_text(11, bold=True))
     legend.rstyle(Qgis.LegendComponent.SymbolLabel).setTextFormat(_text(10))
+    legend.setAutoWrapLinesAfter(_WIDTH - _SIDE - 14)
     legend.attemptMove(QgsLayoutPoint(_SIDE, 22))
     layout.addLayoutItem(legend)
 
