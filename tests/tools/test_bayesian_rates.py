@@ -238,3 +238,11 @@ def test_joins_that_cannot_be_made_are_refused():
     assert "set AREA_ID" in refusal(TOOL, INPUT=rows, COUNT="n", AREAS=polygons)
     assert "AREAS_ID" in refusal(TOOL, INPUT=rows, COUNT="n", AREAS=areas(), AREA_ID="id")
     assert "areas that touch" in refusal(TOOL, INPUT=rows, COUNT="n", SPATIAL=2)
+
+
+def test_a_covariate_with_several_classes_gives_each_its_rate():
+    rates = {"town": 400, "village": 200, "country": 100}
+    kinds = [*rates] * 6
+    counts = table(n=[rates[kind] for kind in kinds], kind=kinds, state=["one"] * len(kinds))
+    result = run(TOOL, INPUT=counts, COUNT="n", CATEGORICAL=["kind", "state"], FAMILY=1)
+    assert read(result["OUTPUT"]).fitted[:3].tolist() == pytest.approx([400, 200, 100], rel=0.02)

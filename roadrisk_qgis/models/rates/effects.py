@@ -84,7 +84,7 @@ class Regressors:
         matrix = design.matrix()[rows.source]
         spreads, units = np.ones(matrix.shape[1]), np.ones(matrix.shape[1])
         for term in design.terms:
-            if term.scale:
+            if term.scale and not term.levels:
                 (column,), (origin, unit) = (
                     design.positions([term]),
                     term.origin_and_unit(rows.counted),
