@@ -26,6 +26,8 @@ _OWN_SCALE_ERROR, _UTM_SCALE_ERROR = 0.01, 0.002
 _EQUATOR_RADIUS, _ECCENTRICITY_SQUARED = 6_378_137.0, 0.00669438
 _GLOBE = "EPSG:4326"
 _CHUNK = 20_000
+_FARTHEST = 1e9
+"""In metres. No place on Earth has such a coordinate; some files use one for no data."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ class MetricFrame:
             projected = geometries[part].copy()
             xy, owner = shapely.get_coordinates(projected, return_index=True)
             xy = xy if unchanged else self.to_metres(xy, crs)
-            lost = np.isin(owner, owner[~np.isfinite(xy).all(axis=1)])
+            lost = np.isin(owner, owner[~(np.abs(xy) < _FARTHEST).all(axis=1)])
             projected[owner[lost]] = None
             return projected if unchanged else shapely.set_coordinates(projected, xy[~lost])
 

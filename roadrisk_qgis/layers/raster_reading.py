@@ -5,6 +5,7 @@ from qgis.core import Qgis, QgsRasterLayer, QgsRectangle
 
 from ..models.arrays import Floats, Ints
 from ..models.errors import InputError
+from ..models.parsing import LARGEST
 from ..models.progress import SILENT, Progress
 from .metric import MetricFrame
 
@@ -56,4 +57,4 @@ class RasterSampler:
             values[np.isclose(values, block.noDataValue(), rtol=1e-7, atol=0)] = np.nan
         elif block.hasNoData():
             values[[block.isNoData(i) for i in index.tolist()]] = np.nan
-        return np.where(np.isfinite(values), values, np.nan)
+        return np.where(np.abs(values) < LARGEST, values, np.nan)

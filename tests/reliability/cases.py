@@ -208,10 +208,10 @@ def _village():
     layers = {n: f"{path}|layername={n}" for n in ("roads", "crashes", "stations", "areas")}
     crashes = {"CRASHES": layers["crashes"]}
     on_roads = {"ROADS": layers["roads"], "SUBSET": "surface = 'wintry'"}
-    in_areas = {"AREAS": layers["areas"], "AREA_ID": "area_id"}
+    in_areas = {"AREAS": layers["areas"], "AREA_ID": "area_id", "DATE": "date", "PERIOD": 1}
     return layers | {
         "counts": run("countcrashes", **crashes, **on_roads, OUTPUT=folder / "a.gpkg")["OUTPUT"],
-        "area_counts": run("aggregatecrashes", **crashes, **in_areas, OUTPUT=folder / "b.gpkg")[
+        "area_years": run("aggregatecrashes", **crashes, **in_areas, OUTPUT=folder / "b.gpkg")[
             "OUTPUT"
         ],
     }

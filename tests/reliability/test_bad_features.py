@@ -96,6 +96,17 @@ def test_a_degenerate_layer(tool, change):
 
 
 @every_reader
+@pytest.mark.parametrize("offset", [-2e5, 1e13], ids=["far away", "off the globe"])
+def test_one_stray_feature(tool, offset):
+    case, faults = case_of(tool), []
+    for name, data in spatial_layers(case).items():
+        stray = shapely.transform(data.shapes[1], lambda xy: xy + offset)
+        changed = case.with_layer(name, data.with_shape([1], [stray]))
+        faults += faults_of(case, changed, name, *TOO_FEW)
+    assert not faults
+
+
+@every_reader
 def test_a_layer_of_the_wrong_geometry_type(tool):
     """Only the dialog checks the type: a script or a model can pass any layer."""
     case, faults = case_of(tool), []

@@ -3,8 +3,12 @@
 import math
 import re
 
+import numpy as np
 import pytest
+import shapely
 from reliability.cases import case_of, every_reader, names_cause
+
+from harness import write_raster
 
 SPOILT = (1,)
 
@@ -70,3 +74,16 @@ def test_a_field_with_one_value_throughout(tool, value):
         data = case.layers[layer].with_column(field, [value] * len(case.layers[layer]))
         faults += faults_of(case, case.with_layer(layer, data).attempt(), field)
     assert not faults
+
+
+def test_a_rasters_undeclared_nodata_is_no_value(tmp_path):
+    case = case_of("regressionkriging")
+    roads = case.layers["INPUT"]
+    west, _, _, north = shapely.total_bounds(roads.shapes)
+    heights, answers = np.random.default_rng(0).normal(size=(30, 30)), []
+    for missing in (np.nan, -3.4e38):
+        heights[:4] = missing
+        (folder := tmp_path / str(missing)).mkdir()
+        path = write_raster(folder / "height.tif", heights, west, north, 2000, roads.crs)
+        answers.append(case.attempt(must_work=True, COVARIATE_RASTERS=[path]))
+    assert not answers[0].differences(answers[1]) and answers[0].differences(case.answer)

@@ -25,8 +25,9 @@ def parameters(town, folder):
 
 def varied(town):
     return {
-        "INPUT": town["area_counts"],
+        "INPUT": town["area_years"],
         "AREA_ID": "area_id",
+        "PERIOD": "period",
         "COVARIATES": ["daily_vkm"],
         "FAMILY": 1,
         "SPATIAL": 2,

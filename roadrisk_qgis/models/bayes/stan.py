@@ -32,6 +32,7 @@ from .diagnostics import effective_draws, r_hat
 MAX_R_HAT = 1.05
 MIN_EFFECTIVE_DRAWS = 100
 MAX_DIVERGENT_SHARE = 0.01
+MAX_STORED_NUMBERS = 150_000_000
 _CAREFUL_ACCEPTANCE = 0.995
 _WATCHED_PER_VARIABLE = 60
 _HOW_TO_INSTALL = (
@@ -51,6 +52,13 @@ class Sampling:
     target_acceptance: float = 0.8
     dense_metric: bool = False
     """Faster where there are few parameters and they are correlated."""
+
+    def require_room(self, numbers_per_draw: int) -> None:
+        if (stored := numbers_per_draw * self.chains * self.draws) > MAX_STORED_NUMBERS:
+            raise InputError(
+                f"Stan would have to keep {stored:,} numbers, and the limit is "
+                f"{MAX_STORED_NUMBERS:,}. Use the built-in engine, or fewer draws."
+            )
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from scipy import sparse
 from ..arrays import Bools, Floats, Ints
 from ..bayes.scores import Score, score_in_parts
 from ..bayes.stan import Sampling, sample
-from ..errors import InputError
 from ..latent.counts import Counts
 from ..progress import SILENT, Progress, in_chunks
 from .adjacency import AreaGraph
@@ -19,8 +18,7 @@ from .model import HALF_NORMAL_SCALES, RateModel, Timeline
 from .posterior import Expected
 from .propagation import Propagation
 
-MAX_STORED_NUMBERS = 150_000_000
-_SCORED_DRAWS = 2000
+_SCORED_DRAWS, _NUMBERS_AT_A_TIME = 2000, 400_000
 
 
 class Nuts:
@@ -29,12 +27,7 @@ class Nuts:
     def __init__(self, model: RateModel, sampling: Sampling, progress: Progress = SILENT) -> None:
         self.model, self._seed = model, sampling.seed
         effects = (model.areas.count if model.areas else 0, model.times.count if model.times else 0)
-        stored = (4 * effects[0] + 2 * effects[1]) * sampling.chains * sampling.draws
-        if stored > MAX_STORED_NUMBERS:
-            raise InputError(
-                f"Stan would have to keep {stored:,} numbers, and the limit is "
-                f"{MAX_STORED_NUMBERS:,}. Use the built-in engine, or fewer draws."
-            )
+        sampling.require_room(4 * effects[0] + 2 * effects[1])
         data, inits = _stan_inputs(model, sampling, progress.part(0, 0.05))
         sampling = replace(sampling, target_acceptance=0.9) if any(effects) else sampling
         watched = ["beta", *model.hyperparameters, "area_effect", "time_effect"]
@@ -74,7 +67,8 @@ class Nuts:
             above = (own > threshold[rows]).mean(axis=0)
             return np.array([own.mean(axis=0), own.std(axis=0), *ends, above])
 
-        return Expected(*np.hstack(in_chunks(summarise, len(threshold), 100, progress)))
+        size = max(_NUMBERS_AT_A_TIME // len(self.coefficients), 1)
+        return Expected(*np.hstack(in_chunks(summarise, len(threshold), size, progress)))
 
     def score(self, progress: Progress = SILENT) -> Score:
         draws = len(self.coefficients[self._thinned])

@@ -43,6 +43,9 @@ def fit_with_stan(found: Approximation, sampling: "Sampling", progress: Progress
     from ..bayes.stan import sample
 
     layout, structure = found.at_mode.layout, found.at_mode.layout.structure
+    sampling.require_room(
+        structure.ratios * (len(layout.rows) + 2 * structure.areas + 2 * layout.steps)
+    )
     watched = ["beta", "log_sd", "persistence", "area_effect", "time_effect"]
     sampling = replace(sampling, target_acceptance=0.95)
     fit = sample("shares", _stan_data(found), sampling, progress.part(0, 0.95), watched)
