@@ -79,7 +79,7 @@ class Categorised:
 
     def renderer(self, kind: Qgis.GeometryType, names: Names) -> QgsFeatureRenderer:
         categories = [
-            QgsRendererCategory(c.value, _symbol(kind, c.colour, c.emphasis), c.label)
+            QgsRendererCategory(c.value, _symbol(kind, c.colour, c.emphasis), _in_legend(c.label))
             for c in self.categories
         ]
         return QgsCategorizedSymbolRenderer(names[self.field], categories)
@@ -140,7 +140,7 @@ class Graduated:
             slack = 1e-9 * (abs(self.edges[0]) + abs(self.edges[-1]))
             low = edges[0] - slack * (index == 0)
             high = edges[1] + slack * (index == len(self.labels) - 1)
-            ranges.append(QgsRendererRange(low, high, symbol, label))
+            ranges.append(QgsRendererRange(low, high, symbol, _in_legend(label)))
         if self.missing:
             # This renderer draws nothing for NULL, so NULL gets a value below all classes.
             below = float(np.floor(self.edges[0]) - 2)
@@ -212,6 +212,11 @@ class RasterStyle:
                 for band in range(1, layer.bandCount() + 1)
             )
         )
+
+
+def _in_legend(text: str) -> str:
+    """A print layout's legend would evaluate what stands between [% and %]."""
+    return text.replace("[%", "[ %")
 
 
 def _literal(text: str) -> str:

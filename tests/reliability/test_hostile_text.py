@@ -62,6 +62,8 @@ def check_map(layer):
         drawn += renderer.willRenderFeature(feature, context)
     renderer.stopRender(context)
     assert drawn == layer.featureCount(), layer.source()
+    # A legend in a print layout evaluates what stands between [% and %].
+    assert not [item.label() for item in renderer.legendSymbolItems() if "[%" in item.label()]
     for feature in list(layer.getFeatures())[:20]:
         scope.setFeature(feature)
         tip = QgsExpression.replaceExpressionText(layer.mapTipTemplate(), scope)
@@ -148,8 +150,8 @@ def test_a_spreadsheet_holds_no_formula(suffix, tmp_path):
 def test_stan_runs_in_a_hostile_folder_on_hostile_names(tmp_path, monkeypatch):
     pytest.importorskip("cmdstanpy")
     (folder := tmp_path / FOLDER).mkdir()
-    monkeypatch.setattr("tempfile.tempdir", str(folder))
     case = with_text(case_of("bayesianrates"), lambda n: n + HOSTILE, lambda v: v + HOSTILE)
+    monkeypatch.setattr("tempfile.tempdir", str(folder))
     settings = {"FAMILY": 2, "SPATIAL": 1, "CHAINS": 2}
     built_in, stan = (case.attempt(True, ENGINE=engine, **settings) for engine in (0, 1))
     fitted = [answer.tables["OUTPUT"].columns["fitted"] for answer in (built_in, stan)]
