@@ -11,8 +11,8 @@ SEGMENTS, CRASHES = 1_000_000, 1_400_000
 
 
 def benchmark(folder: Path) -> Iterator[Row]:
-    runs = workloads(folder, SEGMENTS)
-    time_tool("roadrisk:exampledata", **runs["exampledata"], CRASHES=CRASHES)
+    runs = workloads(folder, SEGMENTS, CRASHES)
+    time_tool("roadrisk:exampledata", **runs["exampledata"])
     for tool in ("segmentroads", "countcrashes", "networkkriging", "screennetwork"):
         timing = time_tool(f"roadrisk:{tool}", **runs[tool])
         yield Row(f"`{tool}`", "country", timing, most_megabytes=8000)

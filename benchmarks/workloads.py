@@ -1,19 +1,30 @@
 """A run of every tool on a simulated region of any size. Each needs those before it."""
 
+import sys
 from pathlib import Path
 
+import geopandas
 import pandas
+import shapely
 
 from roadrisk.roadrisk_qgis.models.simulation.fleet import simulate_fleet
+from roadrisk.roadrisk_qgis.models.simulation.region import CRASHES_PER_SEGMENT
+
+from measure import HERE
+
+sys.path.append(str(HERE.parent / "tests"))
+import crash_files
 
 SIZES = {"town": 500, "state": 20_000, "ten states": 200_000}
 """Segments. Each has 5.5 crashes on average."""
+SEED = 23
 
 Inputs = dict[str, object]
 
 
-def workloads(folder: Path, segments: int, seed: int = 23) -> dict[str, Inputs]:
+def workloads(folder: Path, segments: int, crash_count: int | None = None) -> dict[str, Inputs]:
     folder.mkdir(parents=True, exist_ok=True)
+    crash_count = crash_count or round(CRASHES_PER_SEGMENT * segments)
     region = folder / "region.gpkg"
     roads, crashes, stations, areas = (
         f"{region}|layername={name}" for name in ("roads", "crashes", "stations", "areas")
@@ -28,7 +39,13 @@ def workloads(folder: Path, segments: int, seed: int = 23) -> dict[str, Inputs]:
     }
     by_year = {"INPUT": years, "PERIOD": "period", "AREA_ID": "area_id"}
     preparing: dict[str, Inputs] = {
-        "exampledata": {"SEGMENTS": segments, "SEED": seed, "OUTPUT": region},
+        "exampledata": {
+            "SEGMENTS": segments,
+            "CRASHES": crash_count,
+            "SEED": SEED,
+            "OUTPUT": region,
+        },
+        "importcrashes": {"INPUT": _agency_file(folder, crash_count)},
         "segmentroads": {"INPUT": roads},
         "countcrashes": {
             "ROADS": folder / "segmentroads.gpkg",
@@ -82,11 +99,12 @@ def workloads(folder: Path, segments: int, seed: int = 23) -> dict[str, Inputs]:
     }
 
 
+def _agency_file(folder: Path, count: int) -> Path:
+    return crash_files.write(folder / "agency.csv", crash_files.unfallatlas(count, seed=SEED))
+
+
 def _quarters(folder: Path, segments: int) -> Path:
     """The region's four quarters, which meet at its centre whatever its size."""
-    import geopandas
-    import shapely
-
     x, y, far = 500_000, 4_650_000, 1000 * segments**0.5 + 20_000
     boxes = [shapely.box(x, y, x + dx, y + dy) for dx in (-far, far) for dy in (-far, far)]
     geopandas.GeoSeries(boxes, crs="EPSG:32615").to_file(folder / "quarters.gpkg")

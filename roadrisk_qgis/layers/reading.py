@@ -12,6 +12,7 @@ from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsFeature,
     QgsFeatureRequest,
+    QgsField,
     QgsGeometry,
     QgsProcessingContext,
     QgsProcessingFeatureSource,
@@ -31,6 +32,7 @@ KEY = "fid"
 """The field that a GeoPackage takes as its primary key."""
 _BATCH = 256
 _PLAIN_TYPES = {int, float, str, bool, type(None)}
+_TO_PYTHON = {QDate: QDate.toPyDate, QDateTime: QDateTime.toPyDateTime, QTime: QTime.toPyTime}
 _PLAIN_WKB = {bytes([kind, 0, 0, 0]) for kind in range(1, 7)} | {b""}
 
 
@@ -107,7 +109,7 @@ def read_table(
     if not on_geometry and not any(e.needs_geometry for e in compiled.values()):
         request.setFlags(request.flags() | Qgis.FeatureRequestFlag.NoGeometry)
     ids = []
-    attributes = [(index, values.append) for index, values in stored.items()]
+    attributes = [(i, _keeper(source.fields().at(i), values)) for i, values in stored.items()]
     evaluations = [(compiled[name].on_feature, values.append) for name, values in results.items()]
     for feature in _iterate(source, request, progress):
         ids.append(feature.id())
@@ -220,6 +222,13 @@ def _iterate(
         features.close()
 
 
+def _keeper(field: QgsField, values: list[Any]) -> Callable[[Any], None]:
+    """Dates are converted as they come: a million of Qt's, all alive, take twice as long."""
+    if field.isDateOrTime():
+        return lambda value: values.append(_plain(value))
+    return values.append
+
+
 def plain_values(values: list[Any]) -> list[Any]:
     return values if set(map(type, values)) <= _PLAIN_TYPES else list(map(_plain, values))
 
@@ -228,13 +237,9 @@ def _plain(value: Any) -> Any:
     """NULL, which is a QVariant on Qt 5, as None; Qt's dates and times as Python's."""
     if type(value) in _PLAIN_TYPES:
         return value
-    if QgsVariantUtils.isNull(value):
-        return None
-    if isinstance(value, QDateTime):
-        return value.toPyDateTime()
-    if isinstance(value, QDate):
-        return value.toPyDate()
-    return value.toPyTime() if isinstance(value, QTime) else str(value)
+    if convert := _TO_PYTHON.get(type(value)):
+        return convert(value) if value.isValid() else None
+    return None if QgsVariantUtils.isNull(value) else str(value)
 
 
 def _decode(blobs: list[bytes]) -> Geometries:

@@ -9,6 +9,7 @@ import shapely
 from ..arrays import Bools, Floats, Geometries, Ints, best_of_each
 from ..places import midpoints
 from ..progress import SILENT, Progress, in_background, in_chunks
+from .lines import near_squares
 
 _TIE = 0.001
 """Roads whose distances from a crash differ by less, in metres, are equally near."""
@@ -97,7 +98,7 @@ def match_crashes(
             radius[:] = 0
             radius[crash] = least + _TIE
         xy = shapely.get_coordinates(points)
-        crash, road = tree.query(shapely.box(*(xy.T - radius), *(xy.T + radius)))
+        crash, road = near_squares(tree, xy, radius)
         distance = shapely.distance(points[crash], roads[road])
         least = np.full(len(points), np.inf)
         np.minimum.at(least, crash, distance)

@@ -14,7 +14,7 @@ from scipy.sparse import csgraph
 from ..arrays import Bools, Floats, Geometries, Ints, Labels, best_of_each
 from ..errors import InputError
 from ..progress import SILENT, Progress, in_background, in_chunks
-from .lines import Lines
+from .lines import Lines, near_squares
 
 MAX_TOLERANCE = 500.0
 _SAME_PLACE = 0.001
@@ -105,7 +105,7 @@ def _ends_near_lines(lines: Lines, level: Ints, tolerance: float, progress: Prog
     def join(chunk: slice) -> Joins:
         vertices = ends[chunk]
         xy = lines.xy[vertices]
-        end, part = tree.query(shapely.box(*(xy - tolerance).T, *(xy + tolerance).T))
+        end, part = near_squares(tree, xy, tolerance)
         other = part != lines.part[vertices[end]]
         end, part = end[other], part[other]
         to_first = np.hypot(*(lines.xy[lines.first[part]] - xy[end]).T)

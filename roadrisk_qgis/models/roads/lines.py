@@ -91,3 +91,10 @@ class Lines:
         remaining[beyond - positions < 1e-6] = 0.0
         remaining[positions - before < 1e-6] = 1.0
         return np.asarray(self.source_vertex[after] - remaining)
+
+
+def near_squares(tree: shapely.STRtree, centres: Floats, radius: Floats | float) -> Ints:
+    """Two rows: each centre, and a geometry whose bounding box meets the square around it."""
+    # A diagonal has the square's bounds, and is quicker to make.
+    corners = centres[:, None] + np.multiply.outer(radius, [[-1, -1], [1, 1]])
+    return np.asarray(tree.query(shapely.linestrings(corners)))

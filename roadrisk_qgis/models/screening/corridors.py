@@ -10,7 +10,7 @@ import shapely
 from ..arrays import Bools, Floats, Geometries, Ints, Labels, expand
 from ..compiled import kernel
 from ..errors import InputError
-from ..progress import SILENT, Progress, in_background
+from ..progress import SILENT, Progress, in_background, on_threads
 from ..roads.crash_counts import Matches, match_crashes
 from ..roads.graph import build_graph
 from .cells import Cells
@@ -110,10 +110,7 @@ def find_high_injury_network(
         return np.bincount(cell, values, len(cells.route)).astype(np.float64)
 
     def ranked(values: Floats) -> Ints:
-        return in_background(
-            lambda: _turns(values, cells.length, cells.route, width, settings.window),
-            progress.part(0.7, 0.7),
-        )
+        return _turns(values, cells.length, cells.route, width, settings.window)
 
     grid = np.linspace(0, 1, 1001)
 
@@ -124,13 +121,14 @@ def find_high_injury_network(
         return np.asarray(np.interp(grid, *shares))
 
     total = by_cell(harm)
-    turn, rng, unseen = ranked(total), np.random.default_rng(settings.seed), []
-    for _ in range(_HALVINGS):
-        half = rng.permutation(len(harm)) % 2
-        halves = by_cell(harm * half), by_cell(harm * (1 - half))
-        unseen += [
-            caught(ranked(one), other) for one, other in (halves, halves[::-1]) if other.any()
-        ]
+    turn = in_background(lambda: ranked(total), progress.part(0.65, 0.65))
+    rng = np.random.default_rng(settings.seed)
+    halves = [rng.permutation(len(harm)) % 2 == 1 for _ in range(_HALVINGS)]
+    unseen = on_threads(
+        lambda seen: caught(ranked(by_cell(harm * seen)), by_cell(harm * ~seen)),
+        [seen for half in halves for seen in (half, ~half) if harm[~seen].any()],
+        progress.part(0.7, 0.9),
+    )
     curve = Curve(grid, caught(turn, total), np.mean(unseen, axis=0))
 
     covered = np.cumsum(np.bincount(turn, cells.length)) / cells.length.sum()
