@@ -99,6 +99,7 @@ def test_the_main_job_runs(way, village, tmp_path, request):
     call("qgis_process", "plugins", "enable", installed.name, **options)
     crashes, wintry = f"{village}|layername=crashes", "surface = 'wintry'"
     kriged = {"VALUE": "ratio", "SAMPLE_SIZE": "crashes", "CELL_SIZE": 1000}
+    kriged |= {"VARIOGRAM": 2, "NEIGHBOURS": 8}  # Quick without compiling.
     steps = {
         "segmentroads": {"INPUT": f"{village}|layername=roads", "OUTPUT": "a.gpkg"},
         "countcrashes": {
