@@ -79,7 +79,7 @@ class Categorised:
 
     def renderer(self, kind: Qgis.GeometryType, names: Names) -> QgsFeatureRenderer:
         categories = [
-            QgsRendererCategory(c.value, _symbol(kind, c.colour, c.emphasis), c.label)
+            QgsRendererCategory(c.value, _symbol(kind, c.colour, c.emphasis), _in_legend(c.label))
             for c in self.categories
         ]
         return QgsCategorizedSymbolRenderer(names[self.field], categories)
@@ -140,7 +140,7 @@ class Graduated:
             slack = 1e-9 * (abs(self.edges[0]) + abs(self.edges[-1]))
             low = edges[0] - slack * (index == 0)
             high = edges[1] + slack * (index == len(self.labels) - 1)
-            ranges.append(QgsRendererRange(low, high, symbol, label))
+            ranges.append(QgsRendererRange(low, high, symbol, _in_legend(label)))
         if self.missing:
             # This renderer draws nothing for NULL, so NULL gets a value below all classes.
             below = float(np.floor(self.edges[0]) - 2)
@@ -214,6 +214,11 @@ class RasterStyle:
         )
 
 
+def _in_legend(text: str) -> str:
+    """A print layout's legend would evaluate what stands between [% and %]."""
+    return text.replace("[%", "[ %")
+
+
 def _literal(text: str) -> str:
     """Text that a map tip shows as it is, and never runs as HTML or as an expression."""
     return html.escape(text).replace("%", "&#37;")
@@ -240,7 +245,10 @@ def _symbol(kind: Qgis.GeometryType, colour: str, emphasis: float) -> QgsSymbol:
     if kind == Qgis.GeometryType.Line:
         symbol.setWidth(0.26 + 0.6 * emphasis)
     else:
-        symbol.symbolLayer(0).setStrokeColor(QColor(255, 255, 255, 170))
+        # White borders would vanish between pale areas.
+        pale = kind == Qgis.GeometryType.Polygon and QColor(colour).lightness() > 205
+        border = QColor(0, 0, 0, 70) if pale else QColor(255, 255, 255, 170)
+        symbol.symbolLayer(0).setStrokeColor(border)
         symbol.symbolLayer(0).setStrokeWidth(0.12)
     if kind == Qgis.GeometryType.Point:
         symbol.setSize(1.2 + 1.6 * emphasis)
