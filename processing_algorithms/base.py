@@ -120,6 +120,13 @@ class Tool(QgsProcessingAlgorithm):
             return "There is not enough memory for this input."
         except ModuleNotFoundError as error:
             return missing_package(self.title, error.name)
+        except (ImportError, AttributeError, TypeError) as error:
+            from ..roadrisk_qgis.packages.status import survey
+
+            # Only after a failure, because an old package may well do for this tool.
+            if cures := [status.cure for status in survey() if status.too_old]:
+                return " ".join([*cures, f"That is the likely cause of this error: {error}"])
+            raise
 
     def postProcessAlgorithm(
         self, context: QgsProcessingContext, feedback: QgsProcessingFeedback | None

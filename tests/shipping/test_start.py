@@ -2,8 +2,11 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+
+from made_up_packages import write_wheel
 
 from roadrisk.roadrisk_qgis.packages.requirements import REQUIREMENTS
 
@@ -48,3 +51,10 @@ def test_the_installer_works_with_none_of_the_packages():
     assert results["MISSING"] == ", ".join(one.name for one in REQUIREMENTS)
     assert results["MISSING_COUNT"] == len(REQUIREMENTS) and results["INSTALLED"] == ""
     assert "pykrige is missing. Needed by: Krige weather" in log
+
+
+def test_a_tool_that_trips_over_an_old_package_names_it(tmp_path):
+    shutil.unpack_archive(write_wheel(tmp_path, "shapely", "1.8.5"), tmp_path, "zip")
+    code = START + RUN + "print(json.dumps(run('roadrisk:exampledata', OUTPUT='TEMPORARY_OUTPUT')))"
+    _, log = printed_by(code, PYTHONPATH=f"{tmp_path}{os.pathsep}{os.environ['PYTHONPATH']}")
+    assert "shapely 1.8.5 is too old: needs 2.0" in log and "Traceback" not in log
