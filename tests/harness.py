@@ -88,7 +88,8 @@ def in_desktop(scenario, folder, seconds=400, **inputs):
         "SCENARIO_FOLDER": str(folder),
         "SCENARIO_INPUTS": json.dumps(_plain(inputs)),
     }
-    screen = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1600x1000x24"]
+    number = f"--server-num={100 + os.getpid() % 5000}"  # Or parallel tests race for one screen.
+    screen = ["xvfb-run", number, "--auto-servernum", "--server-args=-screen 0 1600x1000x24"]
     qgis = ["qgis", "--nologo", "--noversioncheck", "--code", folder / "start.py"]
     done = subprocess.run(
         [*screen, "timeout", str(seconds), *qgis], env=environment, capture_output=True, text=True

@@ -118,8 +118,10 @@ def click_cell(table, row, column):
 def choose(box, index):
     click(box, box.rect().center())
     view, item = box.view(), box.model().index(index, 0)
-    view.scrollTo(item)
+    wait(view.isVisible, seconds=10)
     wait(seconds=0.6)  # Qt ignores a release that follows the opening too soon.
+    QCoreApplication.processEvents()  # On a busy computer, its timer may not have fired yet.
+    view.scrollTo(item)
     click(view.viewport(), view.visualRect(item).center())
 
 
