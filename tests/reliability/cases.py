@@ -19,6 +19,7 @@ from typical import varied_run
 
 FEATURE_IDS = {"seg_id", "parent_id", "match_fid", "road_fid"}
 """Output fields that number features, and so follow the order and the format of the input."""
+_SCRATCH = tempfile.TemporaryDirectory()
 
 
 def tools_with(*kinds):
@@ -190,7 +191,7 @@ def names_cause(case, outcome, name, *phrases):
 
 @cache
 def case_of(tool):
-    parameters = varied_run(tool, _village(), Path(tempfile.mkdtemp()))
+    parameters = varied_run(tool, _village(), Path(tempfile.mkdtemp(dir=_SCRATCH.name)))
     layers = {}
     for name in parameters.keys() & definitions(tool, "source"):
         data = Data.of(parameters.pop(name))
@@ -203,7 +204,7 @@ def case_of(tool):
 @cache
 def _village():
     """Like the fixture `town`, but as small as the models allow."""
-    folder = Path(tempfile.mkdtemp())
+    folder = Path(tempfile.mkdtemp(dir=_SCRATCH.name))
     path = run("exampledata", SEGMENTS=250, CRASHES=800, OUTPUT=folder / "village.gpkg")["OUTPUT"]
     layers = {n: f"{path}|layername={n}" for n in ("roads", "crashes", "stations", "areas")}
     crashes = {"CRASHES": layers["crashes"]}

@@ -95,6 +95,16 @@ def test_a_layer_with_too_many_features_is_not_even_read(tool, tmp_path):
         assert f"{most:,}" in documented(tool)
 
 
+@every_reader
+def test_a_heap_of_copies_of_one_road(tool):
+    case = case_of(tool)
+    for name, data in case.layers.items():
+        if definitions(tool, "source")[name].dataTypes() == [Qgis.ProcessingSourceType.VectorLine]:
+            heap = data.take([*range(len(data)), *[0] * 3000])
+            outcome = capped(case.with_layer(name, heap))
+            assert not isinstance(outcome, str) or "the limit is 1,000" in outcome
+
+
 def test_the_limit_counts_what_a_filter_lets_through(monkeypatch):
     monkeypatch.setitem(EXCEPTIONS, ("smeed", "INPUT"), 10)
     case, project, context = case_of("smeed"), QgsProject(), QgsProcessingContext()

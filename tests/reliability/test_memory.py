@@ -44,5 +44,4 @@ def test_fifty_runs(tmp_path):
     for tool in islice(cycle(tools), 50):
         run(tool, **runs[tool])
     megabytes, files, objects = (now - then for now, then in zip(in_use(), before, strict=True))
-    print(f"Growth: {megabytes:.1f} MB, {files} open files, {objects} objects")
     assert megabytes < 15 and files <= 0 and objects < 2000

@@ -17,6 +17,7 @@ from ..progress import SILENT, Progress, in_background, in_chunks
 from .lines import Lines
 
 MAX_TOLERANCE = 500.0
+MAX_ENDS_AT_A_PLACE = 1000
 _SAME_PLACE = 0.001
 
 Joins = tuple[Floats, Floats]
@@ -67,6 +68,7 @@ def build_graph(
         names = [name or "0" for name in levels[lines.feature]]
         level = np.unique(names, return_inverse=True)[1]
     tolerance = max(tolerance, _SAME_PLACE)
+    _refuse_heaps(lines, tolerance)
     shared = in_background(lambda: _shared_vertices(lines, level), progress.part(0.1, 0.1))
     near = _ends_near_lines(lines, level, tolerance, progress.part(0.2, 0.8))
     return in_background(
@@ -78,6 +80,17 @@ def connected_groups(size: int, one: Ints, other: Ints) -> Ints:
     """A group number for each of `size` items, where each pair is in one group."""
     links = sparse.coo_matrix((np.ones(len(one), dtype=bool), (one, other)), shape=(size, size))
     return np.asarray(csgraph.connected_components(links, directed=False)[1], dtype=np.int64)
+
+
+def _refuse_heaps(lines: Lines, tolerance: float) -> None:
+    """Every two ends at a place make a pair, so a heap of them would fill the memory."""
+    ends = lines.xy[np.concatenate([lines.first, lines.last])]
+    cells = np.floor(ends / max(tolerance, 1.0)).astype(np.int64) @ [2**32, 1]
+    if (most := np.unique(cells, return_counts=True)[1].max()) > MAX_ENDS_AT_A_PLACE:
+        raise InputError(
+            f"{most:,} lines end at the same place, and the limit is {MAX_ENDS_AT_A_PLACE:,}. "
+            "Delete the duplicates, which a join to crashes makes, or lower the tolerance."
+        )
 
 
 def _shared_vertices(lines: Lines, level: Ints) -> Joins:
