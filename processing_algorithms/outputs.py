@@ -18,7 +18,7 @@ from qgis.core import (
 from qgis.PyQt import sip
 
 from ..roadrisk_qgis.layers import writing
-from ..roadrisk_qgis.layers.destinations import FileDestination
+from ..roadrisk_qgis.layers.destinations import FileDestination, ServerTable
 from ..roadrisk_qgis.layers.features import Features
 from ..roadrisk_qgis.layers.staging import Staging
 from ..roadrisk_qgis.layers.styles import RasterStyle, Symbology, VectorStyle
@@ -175,7 +175,10 @@ class Outputs:
         value = self._parameters.get(name)
         appends = isinstance(value, QgsProcessingOutputLayerDefinition) and value.useRemapping()
         if kind == "sink":
-            file = None if appends else FileDestination.of_vector(text)
+            file = FileDestination.of_vector(text)
+            if (appends or not file) and (in_place := file or ServerTable.of(text)):
+                self._staging.reserve(name, in_place)
+                file = None
             if text.startswith("memory:"):
                 self._in_memory.add(name)
         else:

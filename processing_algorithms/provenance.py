@@ -9,7 +9,7 @@ from qgis.core import (
     QgsProcessingFeatureSourceDefinition,
 )
 
-from ..roadrisk_qgis.layers.destinations import FileDestination
+from ..roadrisk_qgis.layers.destinations import Destination, FileDestination, ServerTable
 from .wording import english_options
 
 _LAYER_KINDS = ("source", "vector", "raster", "multilayer")
@@ -17,13 +17,16 @@ _LAYER_KINDS = ("source", "vector", "raster", "multilayer")
 
 def input_files(
     tool: QgsProcessingAlgorithm, parameters: dict[str, Any], context: QgsProcessingContext
-) -> dict[str, list[FileDestination]]:
-    files = {}
+) -> dict[str, list[Destination]]:
+    files: dict[str, list[Destination]] = {}
     for definition in tool.parameterDefinitions():
         name = definition.name()
         if definition.type() in _LAYER_KINDS:
             layers = _layers(tool, parameters, name, context)
-            files[name] = list(filter(None, map(FileDestination.of_input, layers)))
+            found = (
+                FileDestination.of_input(one) or ServerTable.of(one.source()) for one in layers
+            )
+            files[name] = list(filter(None, found))
         elif definition.type() == "file" and parameters.get(name):
             files[name] = [FileDestination.of_file(tool.parameterAsFile(parameters, name, context))]
     return files

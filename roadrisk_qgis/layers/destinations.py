@@ -4,8 +4,9 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 from osgeo import gdal, ogr
 from qgis.core import QgsDataSourceUri, QgsMapLayer, QgsProviderRegistry, QgsVectorFileWriter
@@ -71,7 +72,9 @@ class FileDestination:
         named = self.joins_others and layer_names(self.path) != [self.layer]
         return f"{self.path}|layername={self.layer}" if named else str(self.path)
 
-    def collides_with(self, other: "FileDestination") -> bool:
+    def collides_with(self, other: object) -> bool:
+        if not isinstance(other, FileDestination):
+            return False
         both_exist = os.path.exists(self.path) and os.path.exists(other.path)
         same = self.path.samefile(other.path) if both_exist else self.path == other.path
         return same and (not self.is_container or self.layer.lower() == other.layer.lower())
@@ -125,6 +128,30 @@ class FileDestination:
                 stale.unlink(missing_ok=True)
 
 
+@dataclass(frozen=True)
+class ServerTable:
+    """A table in a database such as PostgreSQL."""
+
+    database: str
+    schema: str
+    table: str
+
+    @classmethod
+    def of(cls, source: str) -> "ServerTable | None":
+        uri = QgsDataSourceUri(re.sub(r"^\w+:(//)?", "", source))
+        return cls(uri.database(), uri.schema(), uri.table()) if uri.table() else None
+
+    def collides_with(self, other: object) -> bool:
+        """Whether it may be the same table: a server has many names, and a part may be left out."""
+        return isinstance(other, ServerTable) and all(
+            not mine or not theirs or mine.lower() == theirs.lower()
+            for mine, theirs in zip(astuple(self), astuple(other), strict=True)
+        )
+
+
+Destination: TypeAlias = FileDestination | ServerTable
+
+
 def merge(layers: Sequence[tuple[Path, str, Path]]) -> None:
     """Copy each (file, layer) into its container. If one fails, every container stays as it was."""
     containers = {}
@@ -141,6 +168,10 @@ def merge(layers: Sequence[tuple[Path, str, Path]]) -> None:
             for path in containers:
                 containers[path].CommitTransaction()
     except RuntimeError as error:
+        if "is locked" in str(error):
+            raise OSError(
+                f"{path} is locked. Save or stop the edits to it, in any program."
+            ) from error
         raise OSError(f"{path}: {error}") from error
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..models.errors import InputError
-from .destinations import FileDestination, merge
+from .destinations import Destination, FileDestination, ServerTable, merge
 
 _COMMITTING = threading.Lock()
 """Two tools that run at once may write their layers to the same GeoPackage."""
@@ -27,17 +27,26 @@ class _Staged:
 
 
 class Staging:
-    def __init__(self, inputs: dict[str, list[FileDestination]]) -> None:
+    def __init__(self, inputs: dict[str, list[Destination]]) -> None:
         self._inputs = inputs
-        self._claimed: dict[str, FileDestination] = {}
+        self._claimed: dict[str, Destination] = {}
         self._folders: list[Path] = []
         self._staged: list[_Staged] = []
 
     def claim(self, name: str, destination: FileDestination) -> None:
         """Check, before any work, that output `name` can go there and replaces no input."""
         destination.check(name)
-        cure = "Choose another file"
-        if destination.is_container:
+        self.reserve(name, destination)
+        self._new_folder(destination).rmdir()
+
+    def reserve(self, name: str, destination: Destination) -> None:
+        """Like `claim`, for an output that is written in place."""
+        cure = (
+            "Choose another table"
+            if isinstance(destination, ServerTable)
+            else "Choose another file"
+        )
+        if isinstance(destination, FileDestination) and destination.is_container:
             cure += f", or another layer of it: {destination.path.name}|layername=NAME"
         for other, files in self._inputs.items():
             if any(map(destination.collides_with, files)):
@@ -46,7 +55,6 @@ class Staging:
             if destination.collides_with(claimed):
                 raise InputError(f"{name} and {other} would overwrite each other. {cure}.")
         self._claimed[name] = destination
-        self._new_folder(destination).rmdir()
 
     def stage(
         self, destination: FileDestination, after_merge: Callable[[], None] = lambda: None

@@ -1,4 +1,6 @@
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pyogrio
 import pytest
@@ -6,10 +8,14 @@ from qgis.core import (
     QgsExpression,
     QgsExpressionContext,
     QgsProcessingContext,
+    QgsProcessingOutputLayerDefinition,
     QgsProject,
     QgsRasterLayer,
+    QgsRemappingSinkDefinition,
     QgsRenderContext,
 )
+
+from roadrisk.roadrisk_qgis.layers.destinations import ServerTable
 
 from harness import (
     files_in,
@@ -178,3 +184,35 @@ def test_a_result_loaded_into_the_project_is_the_right_layer_and_styled(
     processing.runAndLoadResults("roadrisk:segmentroads", parameters, context=context)
     (layer,) = QgsProject.instance().mapLayers().values()
     assert layer.featureCount() == 2 and layer.renderer().classAttribute() == "component"
+
+
+@pytest.mark.parametrize(
+    ("destination", "same"),
+    [
+        ('postgres://dbname=\'gis\' host=127.0.0.1 table="public"."roads" (geom)', True),
+        ("postgis:service='work' table=\"roads\" (geom)", True),
+        ('postgres://dbname=\'gis\' table="results"."roads" (geom)', False),
+        ('postgres://dbname=\'gis\' table="public"."segments" (geom)', False),
+    ],
+)
+def test_a_database_table_is_known_however_it_is_spelt(destination, same):
+    roads = ServerTable.of("dbname='gis' host=localhost key='id' table=\"public\".\"roads\" (geom)")
+    assert ServerTable.of(destination).collides_with(roads) is same
+
+
+def test_results_are_never_appended_to_an_input(package):
+    roads = f"{package}|layername=roads"
+    target, mapping = QgsProcessingOutputLayerDefinition(roads), QgsRemappingSinkDefinition()
+    mapping.setDestinationFields(open_layer(roads).fields())
+    target.setRemappingDefinition(mapping)
+    assert "overwrite the input" in refusal("segmentroads", INPUT=roads, OUTPUT=target)
+
+
+def test_a_locked_geopackage_is_named_and_nothing_is_written(package, tmp_path):
+    before = files_in(tmp_path)
+    with closing(sqlite3.connect(package, isolation_level=None)) as other_program:
+        other_program.execute("BEGIN IMMEDIATE")
+        message = refusal(
+            "segmentroads", INPUT=lines(*ROADS), OUTPUT=package, GAPS=tmp_path / "g.shp"
+        )
+    assert "région.gpkg is locked" in message and files_in(tmp_path) == before
