@@ -55,7 +55,8 @@ def both_engines(folder, share=1.0, **parameters):
             assert found["sd"] == pytest.approx(reference["sd"], rel=slack)
     # In few areas, leaving one out moves the variances more than reweighting can follow.
     assert our_summary["elpd_loo"] == pytest.approx(summary["elpd_loo"], abs=2.5, rel=0.001)
-    assert our_summary["elpd_waic"] == pytest.approx(summary["elpd_waic"], abs=0.5, rel=0.001)
+    # Stan's own WAIC moves by 0.5 from seed to seed.
+    assert our_summary["elpd_waic"] == pytest.approx(summary["elpd_waic"], abs=1, rel=0.001)
     assert (summary["engine"], summary["model"]) == ("stan", our_summary["model"])
     return summary
 

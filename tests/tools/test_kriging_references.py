@@ -30,7 +30,7 @@ CASES = {
 @pytest.fixture
 def meuse(data):
     samples = pandas.read_csv(data / "meuse" / "meuse.csv")
-    places = shapely.points(samples[["x", "y"]])
+    places = shapely.points(samples[["x", "y"]].to_numpy())
     return memory_layer("Point", places, DUTCH, z=np.log(samples.zinc), root=np.sqrt(samples.dist))
 
 
