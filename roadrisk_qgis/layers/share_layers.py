@@ -34,7 +34,12 @@ class _HatchedIfUnclear:
             return plain
         renderer = QgsRuleBasedRenderer.convertFromRenderer(plain)
         root = renderer.rootRule()
-        for rule in root.children():
+        value, ranges = plain.classAttribute(), plain.ranges()  # Our field's name needs no quotes.
+        for index, (rule, span) in enumerate(zip(root.children(), ranges, strict=True)):
+            # QGIS 3.40 rounds the limits to six places, which hides the lowest or highest area.
+            low, high = span.lowerValue(), span.upperValue()
+            above = ">" if index and low < high else ">="
+            rule.setFilterExpression(f"{value} {above} {low!r} AND {value} <= {high!r}")
             rule.symbol().symbolLayer(0).setRenderingPass(0)  # Or the hatching would lie beneath.
         chance = QgsExpression.quotedColumnRef(names["p_exceed"])
         hatching = QgsRuleBasedRenderer.Rule(QgsFillSymbol.createSimple(_HATCH))
