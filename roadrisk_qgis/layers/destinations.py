@@ -12,6 +12,7 @@ from osgeo import gdal, ogr
 from qgis.core import QgsDataSourceUri, QgsMapLayer, QgsProviderRegistry, QgsVectorFileWriter
 
 from ..models.errors import InputError
+from .datasets import closed_afterwards
 
 _CONTAINERS = {".gpkg", ".sqlite"}
 _REPLACED_WHOLE = {".xlsx", ".ods", ".gdb", ".kml", ".gml"}
@@ -160,7 +161,7 @@ def merge(layers: Sequence[tuple[Path, str, Path]]) -> None:
             for staged, layer, path in layers:
                 if path not in containers:
                     container = gdal.OpenEx(str(path), gdal.OF_VECTOR | gdal.OF_UPDATE)
-                    containers[path] = opened.enter_context(container)
+                    containers[path] = opened.enter_context(closed_afterwards(container))
                     container.StartTransaction()
                     opened.callback(_roll_back, container)
                 options = gdal.VectorTranslateOptions(["-overwrite", "-gt", "0"], layers=[layer])

@@ -21,6 +21,7 @@ from qgis.PyQt import sip
 
 from ..models.grid import Grid
 from ..models.progress import Progress
+from .datasets import closed_afterwards
 from .destinations import style_mark
 from .features import Features, unused_name
 from .formulas import without_formulas
@@ -130,7 +131,8 @@ def _write_geotiff(path: Path, raster: Raster, progress: Progress) -> None:
         "NUM_THREADS=ALL_CPUS",
     ]
     shape = grid.columns, grid.rows, len(raster.bands)
-    with gdal.GetDriverByName("GTiff").Create(str(path), *shape, gdal.GDT_Float32, options) as file:
+    created = gdal.GetDriverByName("GTiff").Create(str(path), *shape, gdal.GDT_Float32, options)
+    with closed_afterwards(created) as file:
         placement = np.array([grid.west, grid.cell_size, 0, grid.north, 0, -grid.cell_size]) / unit
         file.SetGeoTransform(placement.tolist())
         file.SetProjection(raster.frame.crs.toWkt(Qgis.CrsWktVariant.PreferredGdal))
@@ -160,7 +162,7 @@ def _end_write_ahead_log(path: Path) -> None:
     with (
         suppress(RuntimeError),
         gdal.ExceptionMgr(useExceptions=True),
-        gdal.OpenEx(str(path), gdal.OF_VECTOR | gdal.OF_UPDATE) as database,
+        closed_afterwards(gdal.OpenEx(str(path), gdal.OF_VECTOR | gdal.OF_UPDATE)) as database,
     ):
         for setting in ("busy_timeout = 0", "journal_mode = DELETE"):
             database.ReleaseResultSet(database.ExecuteSQL(f"PRAGMA {setting}"))
