@@ -79,7 +79,7 @@ def documented(tool):
     """The figures that the manual gives for this tool, and for every tool."""
     common, by_tool = MANUAL.read_text("utf-8").split("## By tool")
     own = [line for line in by_tool.splitlines() if f"`{tool}`" in line]
-    return set(re.findall(r"\d[\d,]*\d", " ".join([common, *own])))
+    return set(re.findall(r"\d+(?:,\d{3})*", " ".join([common, *own])))
 
 
 @every_reader
@@ -144,13 +144,13 @@ def numbered(count):
     return [f"f{number}" for number in range(count)]
 
 
-def scattered(layer, count, per_place=1, **labels):
-    """Like `grown`, with each run of `per_place` features moved to a place of its own."""
+def scattered(layer, count, **labels):
+    """Like `grown`, as points 100 m apart, in columns of 100."""
 
     def change(case):
         data = grown(layer, count, **labels)(case).layers[layer]
         origin = shapely.get_coordinates(data.shapes[0])[0]
-        xy = origin + np.column_stack(np.divmod(np.arange(count) // per_place, 100)) * 100.0
+        xy = origin + np.column_stack(np.divmod(np.arange(count), 100)) * 100.0
         return case.with_layer(layer, replace(data, kind="Point", shapes=shapely.points(xy)))
 
     return change
@@ -172,11 +172,28 @@ def in_squares(case):
     return case.with_layer("INPUT", replace(data, shapes=np.array(squares(12))))
 
 
-def stretched(case):
+def stretched(case, times=100):
     return case.with_each_layer(
         lambda data: replace(
-            data, shapes=shapely.transform(data.shapes, lambda xy: xy * [100, 1] - [49e6, 0])
+            data,
+            shapes=shapely.transform(
+                data.shapes, lambda xy: (xy - [5e5, 0]) * [times, 1] + [5e5, 0]
+            ),
         )
+    )
+
+
+def with_many_vertices(case):
+    areas = case.layers["AREAS"]
+    return case.with_layer("AREAS", replace(areas, shapes=shapely.segmentize(areas.shapes, 20)))
+
+
+def many_regions(case):
+    case = grown("REGIONS", 301, area_id=301)(scattered("INPUT", 15_050)(case))
+    runs = shapely.multipoints(case.layers["INPUT"].shapes.reshape(301, 50))
+    return case.with_layer(
+        "REGIONS",
+        replace(case.layers["REGIONS"], shapes=shapely.envelope(shapely.buffer(runs, 9, 1))),
     )
 
 
@@ -185,6 +202,7 @@ def unchanged(case):
 
 
 LONG_CHAINS = {"ENGINE": 1, "CHAINS": 16, "SAMPLES": 20_000}
+BY_DAY = {"DATE": "date", "PERIOD": 4}
 DAYS = {"PERIOD": 4, "START": "1900-01-01", "END": "2099-12-31"}
 PAST_A_LIMIT = [
     ("segmentroads", "10,000,000", stretched, {"MAX_LENGTH": 1}),
@@ -192,7 +210,7 @@ PAST_A_LIMIT = [
     ("krigeweather", "50,000,000", unchanged, {"CELL_SIZE": 1}),
     ("krigeweather", "3,000", scattered("STATIONS", 3001, station_id=3001), {}),
     ("krigeweather", "30,000,000", daily_weather(3000, 10_001, 10_001), {"DATE": "date"}),
-    ("krigeweather", "400", daily_weather(8, 201, 8 * 201), {"DATE": "date", "PERIOD": 4}),
+    ("krigeweather", "400", daily_weather(8, 201, 8 * 201), BY_DAY),
     ("aggregatecrashes", "5,000,000", grown("AREAS", 100, area_id=100), DAYS),
     ("aggregatecrashes", "60", grown("CRASHES", 800, severity=61), {}),
     ("regressionkriging", "50,000,000", unchanged, {"CELL_SIZE": 1}),
@@ -226,6 +244,30 @@ PAST_A_LIMIT = [
         lambda case: with_fields("INPUT", 401)(grown("INPUT", 500)(case)),
         {"COVARIATES": numbered(401), "AREA_ID": None, "PERIOD": None},
     ),
+    (
+        "highinjurynetwork",
+        "20,000,000",
+        lambda case: stretched(case, 300),
+        {"WINDOW": 100, "STEP": 1},
+    ),
+    ("krigeweather", "300,000,000", daily_weather(8, 100, 800), BY_DAY | {"CELL_SIZE": 4}),
+    (
+        "krigeweather",
+        "20,000,000",
+        lambda case: grown("TARGETS", 5001)(daily_weather(8, 4000, 32_000)(case)),
+        BY_DAY | {"RASTER": None},
+    ),
+    ("aggregatecrashes", "4 GB", with_many_vertices, DAYS | {"SHAPES": True}),
+    ("regressionkriging", "256", scattered("INPUT", 8000), {"NEIGHBOURS": 257, "MASK": None}),
+    ("stationarity", "300", many_regions, {}),
+    (
+        "screennetwork",
+        "1,000,000,000",
+        lambda case: case.with_layer(
+            "INPUT", case.layers["INPUT"].with_value("crashes", [0], 10**9 + 1)
+        ),
+        {},
+    ),
     ("smeed", "20,000", grown("INPUT", 25_000, group=25_000), {"GROUP": "group"}),
     ("severityshap", "10", grown("INPUT", 800, severity=11), {}),
     ("severityshap", "60", with_fields("INPUT", 61), {"NUMERIC": numbered(61)}),
@@ -241,7 +283,7 @@ PAST_A_LIMIT = [
 def test_input_past_a_models_limit(tool, limit, change, settings):
     message = capped(change(case_of(tool)), **settings)
     assert isinstance(message, str) and re.search(rf" {limit}\b", message), message
-    assert limit in documented(tool)
+    assert limit.split()[0] in documented(tool)
 
 
 @pytest.mark.parametrize(("tool", "name"), [("importcrashes", "INPUT"), ("severityshap", "MODEL")])
