@@ -179,7 +179,7 @@ def test_what_cannot_be_kriged_is_refused_with_its_cause(valleys):
     assert "shortest path" in message(TREND=1)
     assert "too large" in message(RASTER="TEMPORARY_OUTPUT", CELL_SIZE=0.1)
     assert "Too few" in message(INPUT=layer_of(streets[:8], v=values[:8]))
-    assert "no line" in message(INPUT=points(midpoints(streets[:50]), v=np.arange(50.0)))
+    assert "needs lines" in message(INPUT=points(midpoints(streets[:50]), v=np.arange(50.0)))
 
 
 @pytest.mark.parametrize("place", REAL)
