@@ -61,7 +61,8 @@ def in_sessions(folder: Path, size: str, runs: dict[str, Inputs]) -> Iterator[Sp
 def split(tool: str, size: str, interface: str, timing: Timing) -> Split:
     """What the tool's log does not account for is QGIS starting, or loading the results."""
     parts = dict.fromkeys(["Reading", "Fitting", "Writing", "Report"], 0.0)
-    for step, seconds in re.findall(r"(\w+)[^;\n]* ([\d.]+) s", timing.log.rpartition("Time: ")[2]):
+    steps = re.findall("Time: (.*)", timing.log)[-1]
+    for step, seconds in re.findall(r"(\w+)[^;]* ([\d.]+) s", steps):
         if step != "Starting":
             parts[step if step in parts else "Fitting"] += float(seconds)
     return Split(tool, size, interface, timing.seconds, parts)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from qgis.core import QgsProcessingParameterCrs, QgsProcessingParameterFile
 
-from ..roadrisk_qgis.models.importing.formats import shipped_formats
+from ..roadrisk_qgis.models.importing.formats import shipped_names
 from . import parameters as p
 from .base import Definition, Tool
 
@@ -51,7 +51,7 @@ class ImportCrashes(Tool):
             "FORMAT",
             "Format",
             "Choose one only to pick its files from a folder that holds several formats.",
-            ["Recognise from the header", *(format.name for format in shipped_formats())],
+            ["Recognise from the header", *shipped_names()],
         )
         yield from p.advanced(*_mapping())
         yield p.features_output(

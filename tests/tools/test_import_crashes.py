@@ -1,6 +1,7 @@
 import datetime
 import gzip
 import json
+import shutil
 import zipfile
 
 import openpyxl
@@ -11,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from qgis.core import QgsProcessingFeedback
 
-from roadrisk.roadrisk_qgis.models.importing import files, tables
+from roadrisk.roadrisk_qgis.models.importing import files, formats, tables
 
 from harness import files_in, read, refusal, renderer_of, run, run_process
 
@@ -406,3 +407,11 @@ def test_severityshap_finds_the_safe_factors(tmp_path, output, own_format):
     if not own_format:
         parameters = {"INPUT": crashes, "SEVERITY": "severity", "NUMERIC": ["UKATEGORIE"]}
         assert "UKATEGORIE as part of a crash's outcome" in refusal("severityshap", **parameters)
+
+
+def test_a_damaged_added_format_stops_the_run_and_not_qgis(tmp_path, monkeypatch):
+    shutil.copytree(formats.RESOURCES / "formats", tmp_path / "formats")
+    (tmp_path / "formats" / "90-mine.json").write_text("{")
+    monkeypatch.setattr(formats, "RESOURCES", tmp_path)
+    path = write(tmp_path / "a.csv", unfallatlas(3))
+    assert "90-mine.json cannot be used" in refusal("importcrashes", INPUT=path)

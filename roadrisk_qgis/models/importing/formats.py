@@ -6,7 +6,7 @@ Formats are JSON files. docs/importing.md specifies them.
 import json
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -97,8 +97,21 @@ def folded(text: str) -> str:
 
 
 def shipped_formats() -> list[Format]:
-    """In the order of their files' names, which is that of the tool's options."""
-    return [read_format(path) for path in sorted((RESOURCES / "formats").glob("*.json"))]
+    return list(map(read_format, _shipped_files()))
+
+
+def shipped_names() -> Iterator[str]:
+    """QGIS aborts on an error while it lists a tool, so a damaged file stops only the run."""
+    for path in _shipped_files():
+        try:
+            yield read_format(path).name
+        except InputError:
+            yield path.name
+
+
+def _shipped_files() -> list[Path]:
+    """In the order of their names, which is that of the tool's options."""
+    return sorted((RESOURCES / "formats").glob("*.json"))
 
 
 def read_format(path: Path) -> Format:
