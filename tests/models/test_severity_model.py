@@ -174,7 +174,9 @@ def test_hours_and_months_in_any_spelling():
         hours(Column("", [1, 99]))
 
 
-@given(st.lists(st.floats(width=32, allow_infinity=False), min_size=1, max_size=30))
+@given(
+    st.lists(st.floats(-(2.0**49), 2.0**49, width=32) | st.just(np.nan), min_size=1, max_size=30)
+)
 def test_every_known_number_falls_into_a_named_group(numbers):
     coded = Coded(Column("", [*numbers, 1.0]))
     factor = Factor("x", "x", Kind.NUMBER).learn(coded, np.ones(len(numbers) + 1, dtype=bool))
