@@ -7,6 +7,7 @@ import weakref
 from itertools import cycle, islice
 from pathlib import Path
 
+import matplotlib.text
 import pytest
 from reliability.cases import case_of, every_reader
 
@@ -19,6 +20,9 @@ pytestmark = pytest.mark.skipif(not Path("/proc/self").exists(), reason="It read
 
 def in_use():
     """Megabytes, open files and Python objects, after giving back what is free."""
+    # matplotlib 3.8 keeps the sizes of the last 4,096 texts, which takes many runs to level off.
+    if sizes := getattr(matplotlib.text, "_get_text_metrics_with_cache_impl", None):
+        sizes.cache_clear()
     gc.collect()
     ctypes.CDLL(None).malloc_trim(0)
     pages = int(Path("/proc/self/statm").read_text().split()[1])
