@@ -83,6 +83,8 @@ def counties(folder: Path) -> Iterator[Row]:
     ours = time_call(lambda: Nuts(model, Sampling(draws=2000)))
     our_draws = ours.output.diagnostics["min_effective_draws"]
     their_draws = min(map(effective_draws, peer.output.draws()[:, :, -7:].T))
+    if their_draws < 400:
+        raise RuntimeError("The plain program did not converge, so it is no fair baseline")
     yield Row(
         "The Stan engine, per 1,000 effective draws",
         size,
@@ -124,4 +126,5 @@ def plain_nuts(program: str, data: dict[str, object], warmup: int, draws: int) -
         shutil.copy(source, copy)
     model = cmdstanpy.CmdStanModel(stan_file=copy)
     options = {"iter_warmup": warmup, "iter_sampling": draws, "show_progress": False, "seed": 1}
-    return time_call(lambda: model.sample(data, 4, min(THREADS, 4), **options))
+    # From Stan's wider default, a chain can start where the county model's clamp is flat, and stay.
+    return time_call(lambda: model.sample(data, 4, min(THREADS, 4), inits=0.1, **options))

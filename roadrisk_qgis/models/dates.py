@@ -3,6 +3,7 @@
 import datetime
 import re
 from enum import Enum
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,6 +90,11 @@ def parse_months(column: Column) -> Floats:
     return np.array([number_of[label] for label in labels], dtype=float)
 
 
+def later(dates: Any, steps: Any) -> Any:
+    """By that many of the dates' own unit. NumPy 2.5 deprecates adding bare numbers."""
+    return dates + np.asarray(steps).astype(f"m8[{np.datetime_data(dates.dtype)[0]}]")
+
+
 def is_date(text: str) -> bool:
     return any(_readings(_without_time(text)))
 
@@ -140,7 +146,7 @@ class Period(Enum):
             return np.where(known, days[known].min(), days) if known.any() else days
         if self is Period.WEEK:
             # Day 0, 1 January 1970, was a Thursday.
-            return days - (np.where(known, days.astype(np.int64), 0) + 3) % 7
+            return later(days, -((np.where(known, days.astype(np.int64), 0) + 3) % 7))
         return days.astype(_UNITS[self]).astype("M8[D]")
 
     def lengths(self, days: Days) -> Ints:
@@ -151,7 +157,7 @@ class Period(Enum):
             return np.where(known, span, 0)
         if self is Period.WEEK:
             return np.where(known, 7, 0)
-        following = (days.astype(_UNITS[self]) + 1).astype("M8[D]")
+        following = later(days.astype(_UNITS[self]), 1).astype("M8[D]")
         return np.where(known, (following - self.starts(days)).astype(np.int64), 0)
 
     def labels(self, days: Days) -> Labels:

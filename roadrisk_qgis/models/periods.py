@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .arrays import Bools, Floats, Ints
-from .dates import FIRST_YEAR, LAST_YEAR, Days, Period, parse_dates, parse_months
+from .dates import FIRST_YEAR, LAST_YEAR, Days, Period, later, parse_dates, parse_months
 from .errors import InputError
 from .parsing import Column
 
@@ -43,7 +43,7 @@ class Periods:
         unit = next(unit for unit in "YMD" if (distinct.astype(f"M8[{unit}]") == distinct).all())
         steps = np.diff(distinct.astype(f"M8[{unit}]").astype(np.int64))
         step = int(np.quantile(steps, 0.5, method="lower")) if len(steps) else 1
-        return (self.starts.astype(f"M8[{unit}]") + step).astype("M8[D]")
+        return later(self.starts.astype(f"M8[{unit}]"), step).astype("M8[D]")
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Spans:
     @property
     def stop(self) -> Days:
         """The day after the last."""
-        return self.first + self.unit.lengths(self.first)
+        return later(self.first, self.unit.lengths(self.first))
 
     def numbers(self, rows: Bools) -> tuple[Ints, Ints]:
         """These rows' first days and stops, as days since 1970."""
@@ -113,7 +113,7 @@ def spans_of_years(year: Column, month: Column | None = None) -> Spans:
         raise year.refuse(int(wrong.argmax()), "which is not a year of four digits")
     months = (years - 1970) * 12 + (parse_months(month) - 1 if month else 0)
     first = np.nan_to_num(months).astype(np.int64).astype("M8[M]").astype("M8[D]")
-    first[np.isnan(months)] = np.datetime64("NaT")
+    first[np.isnan(months)] = np.datetime64("NaT", "D")
     return Spans(first, Period.MONTH if month else Period.YEAR)
 
 

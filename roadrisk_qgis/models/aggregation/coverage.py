@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..dates import Days, Period
+from ..dates import Days, Period, later
 from ..periods import Spans
 
 # Crashes due in an empty stretch, above which it is a gap. By chance alone, a stretch is empty
@@ -30,11 +30,11 @@ class Coverage:
 
     @property
     def days(self) -> Days:
-        return self.origin + np.arange(len(self.covered))
+        return later(self.origin, np.arange(len(self.covered)))
 
     def gaps(self) -> list[tuple[np.datetime64, np.datetime64]]:
         """The first and last day of each stretch that is not covered."""
-        return [(self.origin + a, self.origin + b - 1) for a, b in _runs(~self.covered)]
+        return [(later(self.origin, a), later(self.origin, b - 1)) for a, b in _runs(~self.covered)]
 
 
 def find_coverage(
@@ -50,7 +50,7 @@ def find_coverage(
     earliest, latest = np.array([first.min(), stop.max() - 1]).astype("M8[D]")
     ends = np.array([earliest, latest, *(day for day in (start, end) if day is not None)])
     years = Period.YEAR
-    days = np.arange(years.starts(ends).min(), (years.starts(ends) + years.lengths(ends)).max())
+    days = np.arange(years.starts(ends).min(), later(years.starts(ends), years.lengths(ends)).max())
     origin = days[0].astype(np.int64)
     first, stop = first - origin, stop - origin
 
@@ -67,7 +67,7 @@ def find_coverage(
     # How far the data may reach beyond their first and last crash, the widest guess first.
     units = [years if period is Period.WHOLE else period, Period.MONTH]
     opening = [unit.starts(ends[:1])[0] for unit in units]
-    closing = [(unit.starts(ends[1:2]) + unit.lengths(ends[1:2]))[0] - 1 for unit in units]
+    closing = [later(unit.starts(ends[1:2]), unit.lengths(ends[1:2]) - 1)[0] for unit in units]
     if period in (Period.WEEK, Period.DAY):
         opening, closing = [max(opening)], [min(closing)]
     due = 0.0 if complete else rate

@@ -146,6 +146,7 @@ class LatentModel:
             before, point = point, _climb(at, point, covariance)
             if point is before:
                 return self._posterior(prior, point.state, covariance, point.log_likelihood)
+            del covariance  # A country's takes gigabytes, and the next would sit beside it.
         raise _not_converged()
 
     def _log_prior(self, prior: Prior, state: Floats) -> tuple[float, Floats]:
@@ -200,9 +201,11 @@ class Covariance:
         border[pinned, width + np.arange(count)] = 1.0
         corner = np.diag(np.append(model.fixed_precision, 1 / strength))
         corner[:width, :width] += model.fixed.T @ weighted
+        del weighted
         response = self._solve(border)
         root, log_determinant = _inverse_root(corner - border.T @ response)
-        self._added = np.vstack([-response @ root, root[:width]])
+        del border
+        self._added = np.vstack([response @ -root, root[:width]])
         self.log_determinant += log_determinant
         self._selected: Floats | None = None
 

@@ -8,6 +8,7 @@ import shapely
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Geometries
+from ..dates import later
 from .fields import Field, random_field
 from .network import CLASSES, MOTORWAY, SPACING, Network, simulate_network
 
@@ -110,7 +111,7 @@ def _crashes(rng: np.random.Generator, network: Network, roads: Table, count: in
     month = np.where(wintry, cold_month, rng.integers(1, 13, count))
     year = rng.integers(YEARS.start, YEARS.stop, count)
     first = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    days = ((first + 1).astype("datetime64[D]") - first).astype(int)
+    days = (later(first, 1).astype("datetime64[D]") - first).astype(int)
     rush = rng.choice([8.0, 13.0, 17.0], count, p=[0.25, 0.4, 0.35])
     hour = np.floor(rng.normal(rush, np.where(rush == 13, 6, 1.6))).astype(np.int64) % 24
     after_sunset = np.abs(hour + 0.5 - 12.5) - (6 - 1.7 * np.cos((month - 0.3) * np.pi / 6))
@@ -120,7 +121,7 @@ def _crashes(rng: np.random.Generator, network: Network, roads: Table, count: in
     harm = 0.5 * fast + 0.4 * (light == 2) - 0.3 * wintry + rng.logistic(size=count)
     columns = {
         "road_id": road + 1,
-        "date": first.astype("datetime64[D]") + rng.integers(0, days),
+        "date": later(first.astype("datetime64[D]"), rng.integers(0, days)),
         "year": year,
         "month": month,
         "hour": hour,
