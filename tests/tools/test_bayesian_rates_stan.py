@@ -74,7 +74,7 @@ def small_areas(level, **more):
 def test_new_york_matches_the_published_fit(data, tmp_path):
     tracts = f"{data}/nyc/nyc.gpkg|layername=tracts_2001"
     model = {"COUNT": "events_2001", "EXPOSURE": "exposure", "SPATIAL": 2, "ENGINE": 1}
-    summary = fitted(tmp_path, INPUT=tracts, CHAINS=2, WARMUP=300, SAMPLES=1500, **model)[1]
+    summary = fitted(tmp_path, INPUT=tracts, **model)[1]
     means = [summary[name]["mean"] for name in ("intercept", "sigma", "rho")]
     assert means == pytest.approx([-6.61, 1.18, 0.54], abs=0.015)
 
@@ -95,9 +95,6 @@ def test_engines_agree_with_islands(data, tmp_path):
         COUNT="n",
         EXPOSURE="children",
         SPATIAL=2,
-        CHAINS=2,
-        WARMUP=300,
-        SAMPLES=1500,
     )
 
 
