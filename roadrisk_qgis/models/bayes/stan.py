@@ -34,6 +34,7 @@ MIN_EFFECTIVE_DRAWS = 100
 MAX_DIVERGENT_SHARE = 0.01
 MAX_STORED_NUMBERS = 150_000_000
 _CAREFUL_ACCEPTANCE = 0.995
+_LONGER = 4
 _WATCHED_PER_VARIABLE = 60
 _HOW_TO_INSTALL = (
     "The Stan engine needs the Python package cmdstanpy, CmdStan and a C++ compiler, and {} is "
@@ -49,6 +50,8 @@ class Sampling:
     draws: int = 1000
     """Per chain."""
     seed: int = 0
+    thinning: int = 1
+    """Steps for each draw that is kept."""
     target_acceptance: float = 0.8
     dense_metric: bool = False
     """Faster where there are few parameters and they are correlated."""
@@ -104,7 +107,7 @@ def sample(
     """Run resources/stan/`program`.stan, and raise unless the `watched` variables converged.
 
     `inits` holds each chain's starting values. Parameters without one start near 0.
-    Chains that diverge are run once more, with shorter steps.
+    Chains that diverge are run once more with shorter steps, and slow ones for longer.
     """
     executable = in_background(lambda: compiled_program(program), progress.part(0, 0))
     with tempfile.TemporaryDirectory(prefix="roadrisk-stan-") as name:
@@ -118,6 +121,9 @@ def sample(
     if convergence.diverged and sampling.target_acceptance < _CAREFUL_ACCEPTANCE:
         careful = replace(sampling, target_acceptance=_CAREFUL_ACCEPTANCE)
         return sample(program, data, careful, progress, watched, inits)
+    if convergence.problems() and not convergence.diverged and sampling.thinning == 1:
+        longer = replace(sampling, thinning=_LONGER)
+        return sample(program, data, longer, progress, watched, inits)
     if problems := convergence.problems():
         raise InputError(
             f"Stan's chains did not converge: {'; '.join(problems)}. Raise the warm-up and the "
@@ -208,7 +214,8 @@ def _arguments(folder: Path, chain: int, sampling: Sampling) -> list[str]:
         f"id={chain + 1} random seed={sampling.seed} data file=data.json "
         f"init={init if (folder / init).exists() else 0.5} "
         f"output file=chain{chain}.csv refresh=25 sig_figs=7 "
-        f"method=sample num_warmup={sampling.warmup} num_samples={sampling.draws} "
+        f"method=sample num_warmup={sampling.warmup} "
+        f"num_samples={sampling.draws * sampling.thinning} thin={sampling.thinning} "
         f"adapt delta={sampling.target_acceptance} "
         f"algorithm=hmc metric={'dense_e' if sampling.dense_metric else 'diag_e'}"
     ).split()
