@@ -37,7 +37,7 @@ class ImportCrashes(Tool):
     )
 
     def define(self) -> Iterator[Definition]:
-        yield _helped(
+        yield p.helped(
             _FileOrFolder("INPUT", "Crash file or folder"),
             "CSV, a spreadsheet, or a .zip or .gz of them. Or type the path of a folder. "
             "Up to 500 MB unpacked for each table, and 3 million rows in all.",
@@ -102,7 +102,7 @@ def _mapping() -> Iterator[p.Parameter]:
     yield p.text("X", f"{other} x column", "The name of the column of longitudes or eastings.")
     yield p.text("Y", f"{other} y column", "The name of the column of latitudes or northings.")
     crs = QgsProcessingParameterCrs("CRS", f"{other} CRS of x and y", optional=True)
-    yield _helped(crs, "EPSG:4326 for longitude and latitude.")
+    yield p.helped(crs, "EPSG:4326 for longitude and latitude.")
     for name, what, example in (
         ("SEVERITY", "severity", "fatal=K; serious=A; slight=B,C; none=O; unknown=U"),
         ("SURFACE", "road surface", "dry=1; wet=2; wintry=3,4; unknown=9"),
@@ -130,7 +130,7 @@ def _mapping() -> Iterator[p.Parameter]:
         "Such as cp1250. Not needed for UTF-8, UTF-16, Latin-1 and Windows-1252.",
     )
     help = "Your own description of a format, in JSON. The manual specifies it."
-    yield _helped(QgsProcessingParameterFile("FORMAT_FILE", "Format file", optional=True), help)
+    yield p.helped(QgsProcessingParameterFile("FORMAT_FILE", "Format file", optional=True), help)
 
 
 class _FileOrFolder(QgsProcessingParameterFile):
@@ -142,8 +142,3 @@ class _FileOrFolder(QgsProcessingParameterFile):
 
     def clone(self) -> "_FileOrFolder":
         return _FileOrFolder(self)
-
-
-def _helped(parameter: p.Parameter, help: str) -> p.Parameter:
-    parameter.setHelp(help)
-    return parameter

@@ -35,45 +35,45 @@ def advanced(*parameters: Parameter) -> Sequence[Parameter]:
 
 
 def layer(name: str, label: str, help: str, kind: Kind, optional: bool = False) -> Parameter:
-    return _helped(QgsProcessingParameterFeatureSource(name, label, [kind], None, optional), help)
+    return helped(QgsProcessingParameterFeatureSource(name, label, [kind], None, optional), help)
 
 
 def rasters(name: str, label: str, help: str) -> Parameter:
-    return _helped(QgsProcessingParameterMultipleLayers(name, label, Kind.Raster, None, True), help)
+    return helped(QgsProcessingParameterMultipleLayers(name, label, Kind.Raster, None, True), help)
 
 
 def field(name: str, label: str, help: str, of: str = "INPUT", optional: bool = False) -> Parameter:
     """Of any type, because a CSV file's numbers are text."""
     parameter = QgsProcessingParameterField(name, label, None, of, optional=optional)
-    return _helped(parameter, help)
+    return helped(parameter, help)
 
 
 def fields(name: str, label: str, help: str, of: str = "INPUT", optional: bool = True) -> Parameter:
     parameter = QgsProcessingParameterField(
         name, label, None, of, allowMultiple=True, optional=optional
     )
-    return _helped(parameter, help)
+    return helped(parameter, help)
 
 
 def expression(name: str, label: str, help: str, of: str) -> Parameter:
-    return _helped(QgsProcessingParameterExpression(name, label, None, of, True), help)
+    return helped(QgsProcessingParameterExpression(name, label, None, of, True), help)
 
 
 def text(name: str, label: str, help: str) -> Parameter:
-    return _helped(QgsProcessingParameterString(name, label, None, False, True), help)
+    return helped(QgsProcessingParameterString(name, label, None, False, True), help)
 
 
 def flag(name: str, label: str, help: str, default: bool = False) -> Parameter:
-    return _helped(QgsProcessingParameterBoolean(name, label, default), help)
+    return helped(QgsProcessingParameterBoolean(name, label, default), help)
 
 
 def choice(name: str, label: str, help: str, options: Sequence[str]) -> Parameter:
     """The first option is the default. Saved models store the index: only ever append."""
-    return _helped(QgsProcessingParameterEnum(name, label, list(options), False, 0), help)
+    return helped(QgsProcessingParameterEnum(name, label, list(options), False, 0), help)
 
 
 def extent(name: str, label: str, help: str) -> Parameter:
-    return _helped(QgsProcessingParameterExtent(name, label, None, True), help)
+    return helped(QgsProcessingParameterExtent(name, label, None, True), help)
 
 
 def number(
@@ -84,7 +84,7 @@ def number(
     parameter = QgsProcessingParameterNumber(name, label, kind, default, default is None)
     if least is not None:
         parameter.setMinimum(least)
-    return _helped(parameter, help)
+    return helped(parameter, help)
 
 
 def integer(
@@ -94,7 +94,7 @@ def integer(
     parameter = QgsProcessingParameterNumber(
         name, label, kind, default, default is None, least, most
     )
-    return _helped(parameter, help)
+    return helped(parameter, help)
 
 
 def metres(
@@ -103,7 +103,7 @@ def metres(
     parameter = QgsProcessingParameterDistance(name, label, default, "", default is None, least)
     parameter.setDefaultUnit(Qgis.DistanceUnit.Meters)
     parameter.setMetadata({"widget_wrapper": {"decimals": 2}})
-    return _helped(parameter, f"{help} In metres, whatever the CRS.")
+    return helped(parameter, f"{help} In metres, whatever the CRS.")
 
 
 def seed() -> Parameter:
@@ -119,12 +119,12 @@ def features_output(
     name: str, label: str, help: str, kind: Kind, optional: bool = False, by_default: bool = True
 ) -> Parameter:
     parameter = QgsProcessingParameterFeatureSink(name, label, kind, None, optional, by_default)
-    return _helped(parameter, help)
+    return helped(parameter, help)
 
 
 def raster_output(name: str, label: str, help: str, optional: bool = False) -> Parameter:
     parameter = QgsProcessingParameterRasterDestination(name, label, None, optional, not optional)
-    return _helped(parameter, help)
+    return helped(parameter, help)
 
 
 def file_output(
@@ -133,7 +133,7 @@ def file_output(
     parameter = QgsProcessingParameterFileDestination(
         name, label, types, None, optional, by_default
     )
-    return _helped(parameter, help)
+    return helped(parameter, help)
 
 
 def report_outputs() -> Sequence[Parameter]:
@@ -149,6 +149,6 @@ def number_output(name: str, label: str) -> QgsProcessingOutputNumber:
     return QgsProcessingOutputNumber(name, label)
 
 
-def _helped(parameter: Any, help: str) -> Parameter:
+def helped(parameter: Any, help: str) -> Parameter:
     parameter.setHelp(help)
     return parameter
