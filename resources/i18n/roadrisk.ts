@@ -1533,12 +1533,12 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>Lists the Python packages that the tools need and, if you ask, installs the missing ones.</source>
+   <source>Checks the Python packages that the tools need and, if you ask, installs or repairs them.</source>
    <extracomment>installpackages</extracomment>
    <translation type="unfinished" />
   </message>
   <message>
-   <source>They go into a folder of RoadRisk's own, and need no administrator, compiler or restart. No package of QGIS is changed. An install that fails or is cancelled leaves nothing.</source>
+   <source>They go into a folder of RoadRisk's own, and need no administrator, compiler or restart. No package of QGIS is changed. If one cannot be installed, the others still are.</source>
    <extracomment>installpackages</extracomment>
    <translation type="unfinished" />
   </message>
@@ -1563,7 +1563,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>Downloads them with pip. Without this, they are only listed.</source>
+   <source>Downloads them with pip, and replaces those of RoadRisk's own that do not work. Without this, they are only checked.</source>
    <extracomment>installpackages</extracomment>
    <translation type="unfinished" />
   </message>
@@ -1598,7 +1598,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>Packages still missing or too old</source>
+   <source>Packages still missing, too old or broken</source>
    <extracomment>installpackages</extracomment>
    <translation type="unfinished" />
   </message>

@@ -10,6 +10,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import Qt, pyqtSignal
 from qgis.PyQt.QtWidgets import (
+    QApplication,
     QCheckBox,
     QDialog,
     QDialogButtonBox,
@@ -29,7 +30,7 @@ from qgis.PyQt.QtWidgets import (
 from ...processing_algorithms.install_packages import needed_by
 from ..packages import private
 from ..packages.cmdstan import find_cmdstan
-from ..packages.status import Status, survey
+from ..packages.status import Status, requirements_named, tried
 from ..translation import tr
 
 _running: set[object] = set()
@@ -115,13 +116,17 @@ class InstallerDialog(QDialog):
         super().reject()
 
     def _refresh(self) -> None:
-        statuses = sorted(survey(), key=lambda status: not (status.missing or status.too_old))
+        QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)  # Each package is imported.
+        try:
+            statuses = sorted(map(tried, requirements_named([])), key=lambda status: status.works)
+        finally:
+            QApplication.restoreOverrideCursor()
         self.table.setRowCount(len(statuses))
         for row, status in enumerate(statuses):
             for column, cell in enumerate(_cells(status)):
                 self.table.setItem(row, column, cell)
         missing = sum(status.missing for status in statuses)
-        lines = [status.cure for status in statuses if status.too_old]
+        lines = [status.problem for status in statuses if not (status.works or status.missing)]
         if missing:
             lines.insert(0, tr("Packages missing: {0} of {1}.").format(missing, len(statuses)))
         self.headline.setText(
@@ -202,9 +207,9 @@ def _cells(status: Status) -> list[QTableWidgetItem]:
     name, state, _ = cells = [QTableWidgetItem(text) for text in texts]
     for cell in cells:
         cell.setFlags(Qt.ItemFlag.ItemIsEnabled)
-    if status.missing:
+    if status.can_be_installed:
         name.setFlags(name.flags() | Qt.ItemFlag.ItemIsUserCheckable)
         name.setCheckState(Qt.CheckState.Checked)
-    icon = "mIconWarning.svg" if status.missing or status.too_old else "mIconSuccess.svg"
+    icon = "mIconSuccess.svg" if status.works else "mIconWarning.svg"
     state.setIcon(QgsApplication.getThemeIcon(icon))
     return cells

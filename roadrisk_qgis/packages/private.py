@@ -8,10 +8,16 @@ import os
 import shutil
 import site
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+
+from ..models.folders import new_folder
+
+_NUMBERED = "[0-9][0-9][0-9]"
+SITES = "sites.pth"
+"""Lists the folders of an install. One without it has been replaced by a repair."""
 
 
 def root() -> Path:
@@ -29,7 +35,7 @@ def folder() -> Path:
 def installs() -> list[Path]:
     if not os.path.isdir(root()):  # Spares QGIS's start the search for numpy's version.
         return []
-    return sorted(folder().glob("[0-9][0-9][0-9]"))
+    return sorted(found.parent for found in folder().glob(f"{_NUMBERED}/{SITES}"))
 
 
 def activate() -> None:
@@ -38,12 +44,44 @@ def activate() -> None:
         site.addsitedir(str(install))
 
 
+def accept(trial: Path, sites: Sequence[Path]) -> None:
+    """Make a trial the next install."""
+    (trial / SITES).write_text("".join(f"{one.relative_to(trial)}\n" for one in sites))
+    last = max((int(earlier.name) for earlier in folder().glob(_NUMBERED)), default=0)
+    accepted = trial.rename(trial.with_name(f"{last + 1:03}"))
+    site.addsitedir(str(accepted))
+
+
+@contextmanager
+def replacing_all() -> Iterator[None]:
+    """Hide the installs from the block, and for good if it works.
+
+    Their files stay for now, because this QGIS may have loaded some of them.
+    """
+    earlier, path = installs(), list(sys.path)
+    sys.path[:] = [entry for entry in path if not Path(entry).is_relative_to(folder())]
+    try:
+        yield
+    except BaseException:
+        sys.path[:] = path
+        raise
+    for install in earlier:
+        (install / SITES).unlink()
+
+
+def delete_replaced() -> None:
+    loaded = [str(getattr(module, "__file__", "")) for module in list(sys.modules.values())]
+    for replaced in set(folder().glob(_NUMBERED)) - set(installs()):
+        if not any(file.startswith(str(replaced)) for file in loaded):
+            shutil.rmtree(replaced, ignore_errors=True)
+
+
 @contextmanager
 def on_trial(parent: Path, prefix: str) -> Iterator[Path]:
     """A new folder in `parent`. After an error it is gone, with any parents made for it."""
     made = [path for path in (parent, *parent.parents) if not path.exists()]
-    trial = parent / f"{prefix}{os.urandom(3).hex()}"
-    trial.mkdir(parents=True)
+    parent.mkdir(parents=True, exist_ok=True)
+    trial = new_folder(parent, prefix)
     try:
         yield trial
     except BaseException:

@@ -20,6 +20,8 @@ class Requirement:
     """The part of those tools that needs it, if the rest works without."""
     smaller_build: str = ""
     """The name of a build of the same module that serves as well."""
+    strict: bool = False
+    """Whether older releases are known to fail, so that its tools refuse before the work."""
 
     @property
     def to_install(self) -> str:
@@ -55,7 +57,9 @@ REQUIREMENTS = (
     ),
     Requirement("arviz", "arviz", "0.17", _BAYESIAN),
     Requirement("cmdstanpy", "cmdstanpy", "1.2", _BAYESIAN, "the Stan engine"),
-    Requirement("xgboost", "xgboost", "2.1", ("severityshap",), smaller_build=_XGBOOST),
+    Requirement(
+        "xgboost", "xgboost", "3.0.1", ("severityshap",), smaller_build=_XGBOOST, strict=True
+    ),
     Requirement("scikit-learn", "sklearn", "1.3", ("severityshap",), "SMOTE and comparisons"),
 )
 

@@ -70,6 +70,12 @@ def test_pyproject_has_the_same_requirements():
     assert sorted(PROJECT["dependencies"] + extras) == sorted(ours)
 
 
+def test_a_plain_pip_install_serves_the_tools_that_have_no_extra():
+    with_extras = {"bayesianrates", "severityshares", "severityshap"}
+    needed = [one for one in REQUIREMENTS if not one.tools or set(one.tools) - with_extras]
+    assert {f"{one.name}>={one.minimum}" for one in needed} <= set(PROJECT["dependencies"])
+
+
 def test_each_requirement_names_the_tools_that_import_it():
     files = {tool.tool_id: Path(sys.modules[tool.__module__].__file__).resolve() for tool in TOOLS}
     imported = {tool: packages_imported_by([file]) for tool, file in files.items()}

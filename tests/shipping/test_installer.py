@@ -7,7 +7,6 @@ import socket
 import subprocess
 import sys
 import tarfile
-import time
 from pathlib import Path
 
 import pytest
@@ -112,13 +111,34 @@ def test_it_installs_releases_that_suit_qgis_and_leaves_qgis_alone(tmp_path, mon
         ({"code": "raise OSError('no libomp')"}, "rr_second does not load"),
     ],
 )
-def test_a_failure_leaves_nothing_and_says_why(second, cause, wheels, tmp_path):
+def test_what_can_be_installed_is_and_the_rest_is_named(second, cause, wheels, tmp_path):
     next(wheels.glob("rr_second*")).unlink()
     if second:
         write_wheel(wheels, "rr_second", "1.0", **second)
-    before = tree(tmp_path)
-    assert cause in refusal(TOOL, INSTALL=True)
-    assert tree(tmp_path) == before and run(TOOL)["MISSING_COUNT"] == 2
+    message = refusal(TOOL, INSTALL=True)
+    assert message.startswith("Installed: rr_first. Still lacking: rr_second.")
+    assert cause in message and "needed by Smeed" in message
+    assert run(TOOL)["MISSING"] == "rr_second" and len(list(private.folder().iterdir())) == 1
+
+
+def test_a_helper_python_that_may_not_load_wheels_does_not_stop_the_install(wheels):
+    """As on macOS, where only the desktop itself may."""
+    code = f"import os\nif os.getpid() != {os.getpid()}: raise ImportError('different Team IDs')"
+    write_wheel(wheels, "rr_second", "1.0", code=code)
+    assert run(TOOL, INSTALL=True)["MISSING_COUNT"] == 0
+
+
+def test_a_package_of_ours_that_no_longer_loads_is_repaired():
+    run(TOOL, INSTALL=True)
+    file = Path(sys.modules.pop("rr_second").__file__)
+    file.write_text("raise ImportError('a library is gone')")
+    checked = run(TOOL)
+    assert checked["MISSING"] == "rr_second"
+    assert f"{file.parent}, but does not load: ImportError: a library is gone" in checked["log"]
+    assert "To repair it" in checked["log"]
+    repaired = run(TOOL, INSTALL=True)
+    assert (repaired["INSTALLED"], repaired["MISSING_COUNT"]) == ("rr_second", 0)
+    assert [install.name for install in private.installs()] == ["002"]
 
 
 def test_an_index_that_does_not_answer(closed_port, tmp_path, monkeypatch):
@@ -139,15 +159,16 @@ class CancelsAt(QgsProcessingFeedback):
     def pushConsoleInfo(self, line):
         if self.words in line:
             self.cancel()
-            self.cancelled_at = time.monotonic()
 
 
 @pytest.mark.parametrize("words", ["Processing", "Checking that rr_second"])
-def test_a_cancel_is_quick_and_leaves_nothing(words, wheels, tmp_path):
-    write_wheel(wheels, "rr_second", "1.0", code="import time; time.sleep(60)")
-    before, feedback = tree(tmp_path), CancelsAt(words)
-    assert "Cancelled" in refusal(TOOL, INSTALL=True, feedback=feedback)
-    assert time.monotonic() - feedback.cancelled_at < 2 and tree(tmp_path) == before
+def test_a_cancel_stops_the_program_and_leaves_nothing(words, wheels, tmp_path):
+    finished = tmp_path / "finished"
+    code = f"import time; time.sleep(300); open({str(finished)!r}, 'w')"
+    write_wheel(wheels, "rr_second", "1.0", code=code)
+    before = tree(tmp_path)
+    assert "Cancelled" in refusal(TOOL, INSTALL=True, feedback=CancelsAt(words))
+    assert tree(tmp_path) == before
 
 
 def test_a_package_that_is_too_old_is_named_and_not_replaced(monkeypatch):

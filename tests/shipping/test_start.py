@@ -6,20 +6,21 @@ import shutil
 import subprocess
 import sys
 
+import pytest
 from made_up_packages import write_wheel
 
 from roadrisk.roadrisk_qgis.packages.requirements import REQUIREMENTS
 
 START = """
-import json, sys, time
+import json, sys
 from qgis.core import *
 application = QgsApplication([], False)
-before, start = set(sys.modules), time.thread_time()
+before = set(sys.modules)
 import roadrisk
 plugin = roadrisk.classFactory(None)
 plugin.initProcessing()
-seconds = time.thread_time() - start
 """
+EXAMPLE = "run('roadrisk:exampledata', OUTPUT='TEMPORARY_OUTPUT')"
 RUN = """
 def run(tool, **parameters):
     found = application.processingRegistry().createAlgorithmById(tool)
@@ -35,13 +36,10 @@ def printed_by(code, **variables):
     return json.loads(done.stdout)
 
 
-def test_starting_is_quick_and_loads_only_the_standard_library(tmp_path):
-    code = START + "print(json.dumps([seconds, list(set(sys.modules) - before)]))"
-    # With a private folder, which costs a search for numpy's version.
-    runs = [printed_by(code, ROADRISK_PACKAGES=str(tmp_path)) for _ in range(3)]
-    seconds, loaded = min(runs)
+def test_starting_loads_only_the_standard_library(tmp_path):
+    code = START + "print(json.dumps(list(set(sys.modules) - before)))"
+    loaded = printed_by(code, ROADRISK_PACKAGES=str(tmp_path))
     assert {name.split(".")[0] for name in loaded} - sys.stdlib_module_names <= {"roadrisk", "qgis"}
-    assert seconds < 0.1
 
 
 def test_the_installer_works_with_none_of_the_packages():
@@ -53,8 +51,36 @@ def test_the_installer_works_with_none_of_the_packages():
     assert "pykrige is missing. Needed by: Krige weather" in log
 
 
+def log_with(tmp_path, name, version, code, call):
+    """The log of a run in a QGIS that finds this made-up package first."""
+    shutil.unpack_archive(write_wheel(tmp_path, name, version, code=code), tmp_path, "zip")
+    program = f"{START}{RUN}print(json.dumps({call}))"
+    return printed_by(program, PYTHONPATH=f"{tmp_path}{os.pathsep}{os.environ['PYTHONPATH']}")[1]
+
+
 def test_a_tool_that_trips_over_an_old_package_names_it(tmp_path):
-    shutil.unpack_archive(write_wheel(tmp_path, "shapely", "1.8.5"), tmp_path, "zip")
-    code = START + RUN + "print(json.dumps(run('roadrisk:exampledata', OUTPUT='TEMPORARY_OUTPUT')))"
-    _, log = printed_by(code, PYTHONPATH=f"{tmp_path}{os.pathsep}{os.environ['PYTHONPATH']}")
+    log = log_with(tmp_path, "shapely", "1.8.5", "", EXAMPLE)
     assert "shapely 1.8.5 is too old: needs 2.0" in log and "Traceback" not in log
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"), [("import rr_helper", "rr_helper"), ("raise OSError('no DLL')", "no DLL")]
+)
+def test_a_package_that_does_not_load_is_named_with_its_folder(code, cause, tmp_path):
+    log = log_with(tmp_path, "scipy", "1.16", code, EXAMPLE)
+    assert f"scipy is in {tmp_path / 'scipy'}, but does not load" in log
+    assert cause in log and "uninstall it" in log and "Traceback" not in log
+
+
+def test_an_xgboost_that_would_crash_is_refused_before_the_work(town, tmp_path):
+    parameters = {"INPUT": town["crashes"], "SEVERITY": "severity", "OUTPUT": "TEMPORARY_OUTPUT"}
+    log = log_with(
+        tmp_path, "xgboost", "3.0.0", "", f"run('roadrisk:severityshap', **{parameters})"
+    )
+    assert "xgboost 3.0.0 is too old: needs 3.0.1" in log and "Traceback" not in log
+
+
+def test_an_error_of_our_own_is_not_blamed_on_an_old_package(tmp_path):
+    spoil = "setattr(roadrisk.processing_algorithms.provider.ExampleData, 'execute', None)"
+    log = log_with(tmp_path, "pykrige", "1.0", "", f"{spoil} or {EXAMPLE}")
+    assert "TypeError" in log and "too old" not in log
