@@ -8,11 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Labels
+from .arrays import Bools, Floats, Labels
 from .errors import InputError
 
 LARGEST = 1e20
 """Rasters and climate files mark no data with numbers from here up."""
+_NINES = [10.0**digits - 1 for digits in range(3, 16)]
+_NO_DATA_CODES = [*_NINES, *np.negative([99, 99.9, 999.9, *_NINES]), -(2**15), -(2**31), 2**31 - 1]
+_FAR = 10
 _MISSING = {"", "null", "nan"}
 _TRUTHS = {"": np.nan, "0": 0.0, "false": 0.0, "1": 1.0, "true": 1.0}
 _SPACERS = " \u00a0\u202f'\u2019"
@@ -51,6 +54,9 @@ class Column:
         if (vast := np.abs(numbers) >= LARGEST).any():
             problem = "which is too large to be real. If it stands for no data, make it NULL"
             raise self.refuse(int(np.argmax(vast)), problem)
+        if (coded := _is_no_data_code(numbers)).any():
+            problem = "which looks like a code for no data, as no other value is anything like it"
+            raise self.refuse(int(np.argmax(coded)), f"{problem}. Make it NULL")
         return numbers
 
     def amounts(self) -> Floats:
@@ -162,6 +168,16 @@ def read_numbers(texts: Sequence[str], comma: bool = False) -> tuple[Floats, boo
     numbers = np.where(np.isnan(first), second, first)
     unclear = not lead and bool((point != other)[np.isfinite(point) & np.isfinite(other)].any())
     return np.where(np.isinf(numbers), np.nan, numbers), unclear
+
+
+def _is_no_data_code(numbers: Floats) -> Bools:
+    """Values such as -9999 and 999999, if the rest of the column is nothing like them."""
+    suspect = np.isin(numbers, _NO_DATA_CODES)
+    rest = numbers[~suspect & np.isfinite(numbers)]
+    if not suspect.any() or not len(rest):
+        return np.zeros(len(numbers), bool)
+    far = np.abs(numbers) > _FAR * max(np.abs(rest).max(), 1)
+    return np.asarray(suspect & (far | ((numbers < 0) & (rest.min() >= 0))))
 
 
 def _as_text(value: object) -> str:

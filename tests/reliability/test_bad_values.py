@@ -11,6 +11,8 @@ from reliability.cases import case_of, every_reader, names_cause
 from harness import write_raster
 
 SPOILT = (1,)
+NAMING = {"area_id", "station_id"}
+"""Any number is a good id."""
 
 
 def numeric_fields(case):
@@ -59,10 +61,14 @@ def test_what_is_no_number_is_refused_with_its_feature(tool, value):
 
 @every_reader
 @pytest.mark.parametrize("value", [999_999_999_999, -9999])
-def test_one_wild_number(tool, value):
+def test_a_code_for_no_data_is_refused_or_counts_as_unknown(tool, value):
     case, faults = case_of(tool), []
     for layer, field in numeric_fields(case):
-        faults += faults_of(case, spoilt(case, layer, field, float(value)), field)
+        outcome = spoilt(case, layer, field, float(value))
+        faults += faults_of(case, outcome, field)
+        if not isinstance(outcome, str) and field not in NAMING:
+            unknown = spoilt(case, layer, field, None)
+            faults += [(field, gap) for gap in unknown.differences(outcome, ignored={field})]
     assert not faults
 
 
