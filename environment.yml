@@ -20,6 +20,7 @@ dependencies:
   - matplotlib-base
   - jinja2
   - threadpoolctl
+  - postgis  # the tests start a server of their own
   - pytest
   - pytest-xdist
   - hypothesis

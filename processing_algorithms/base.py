@@ -1,10 +1,13 @@
 """What all tools share: their identity, and the one place where a run succeeds or fails."""
 
+import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
-from qgis import utils
 from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingException,
@@ -12,15 +15,18 @@ from qgis.core import (
     QgsProcessingOutputDefinition,
     QgsProcessingParameterDefinition,
 )
+from qgis.PyQt.QtCore import QCoreApplication, QThread
 from qgis.PyQt.QtGui import QIcon
 
 from ..roadrisk_qgis.about import RESOURCES
 from ..roadrisk_qgis.models.errors import Cancelled, InputError
-from ..roadrisk_qgis.packages.requirements import missing_package
 from ..roadrisk_qgis.translation import tr
+from . import lifetime
 from .wording import reword
 
 if TYPE_CHECKING:
+    from ..roadrisk_qgis.layers.destinations import Destination
+    from .delivery import Delivery
     from .job import Job
 
 Definition: TypeAlias = QgsProcessingParameterDefinition | QgsProcessingOutputDefinition
@@ -43,7 +49,11 @@ class Tool(QgsProcessingAlgorithm):
     """Paragraphs. The first is one sentence, and also the toolbox's tooltip."""
     example: ClassVar[str]
 
-    _report_path: str | None = None
+    def __init__(self) -> None:
+        super().__init__()
+        self._protected: Mapping[str, set[Destination]] = {}
+        self._delivery: Delivery | None = None
+        lifetime.track(self)
 
     def define(self) -> Iterable[Definition]:
         raise NotImplementedError
@@ -90,55 +100,93 @@ class Tool(QgsProcessingAlgorithm):
             else:
                 self.addParameter(definition)
 
+    def checkParameterValues(
+        self, parameters: Any, context: QgsProcessingContext
+    ) -> tuple[bool, str]:
+        replay_journals(parameters)
+        return super().checkParameterValues(parameters, context)
+
+    def prepareAlgorithm(
+        self, parameters: Any, context: QgsProcessingContext, feedback: Any
+    ) -> bool:
+        from .provenance import protected_places
+
+        self._protected = protected_places(self, parameters, context)
+        return True
+
     def processAlgorithm(
         self, parameters: Any, context: QgsProcessingContext, feedback: QgsProcessingFeedback | None
     ) -> dict[str, Any]:
-        outcome = self._attempt(parameters, context, feedback or QgsProcessingFeedback())
+        with lifetime.running():
+            outcome = self._attempt(parameters, context, feedback or QgsProcessingFeedback())
+        _forget_crs_of_this_thread()
         if isinstance(outcome, str):
             # Only an exception from here makes qgis_process exit with an error. QGIS keeps it,
             # so it must not lead back to the run's frames, with their arrays and open layers.
             raise QgsProcessingException(outcome)
-        self._report_path = outcome.get("REPORT")
         return outcome
+
+    def postProcessAlgorithm(
+        self, context: QgsProcessingContext, feedback: QgsProcessingFeedback | None
+    ) -> dict[str, Any]:
+        if self._delivery and not lifetime.is_unloaded():
+            self._delivery.hand_over(self.displayName(), context, feedback)
+        return {}
+
+    def _run(
+        self, parameters: Any, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> dict[str, Any]:
+        from ..roadrisk_qgis.packages.blame import too_old_for
+        from .job import Job
+
+        if problem := too_old_for(self.tool_id):
+            raise InputError(problem)
+        with Job(self, parameters, context, feedback, self._protected) as job:
+            results = job.finish(self.execute(job))
+            self._delivery = job.outputs.delivery
+            return results
 
     def _attempt(
         self, parameters: Any, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> dict[str, Any] | str:
         """The results, or why there are none."""
+        if lifetime.is_unloaded():
+            return lifetime.UNLOADED
         try:
-            from .job import Job
-
-            with Job(self, parameters, context, feedback) as job:
-                return job.finish(self.execute(job))
-        except InputError as error:
-            return str(error)
-        except Cancelled:
-            return "Cancelled. Nothing was written."
-        except OSError as error:
-            return f"The results could not be written: {error}"
-        except MemoryError:
-            return "There is not enough memory for this input."
-        except ModuleNotFoundError as error:
-            return missing_package(self.title, error.name)
-        except (ImportError, AttributeError, TypeError) as error:
-            from ..roadrisk_qgis.packages.status import survey
-
-            # Only after a failure, because an old package may well do for this tool.
-            if cures := [status.cure for status in survey() if status.too_old]:
-                return " ".join([*cures, f"That is the likely cause of this error: {error}"])
+            return self._run(parameters, context, feedback)
+        except Exception as error:
+            if explanation := self._explain(error):
+                return explanation
             raise
 
-    def postProcessAlgorithm(
-        self, context: QgsProcessingContext, feedback: QgsProcessingFeedback | None
-    ) -> dict[str, Any]:
-        # Batch runs, models and scripts have other kinds of feedback, and want no window.
-        kind = feedback.metaObject().className() if feedback else ""
-        if self._report_path and kind == "QgsProcessingAlgorithmDialogFeedback":
-            from ..roadrisk_qgis.gui.report_dialog import show_report
+    def _explain(self, error: Exception) -> str:
+        """Empty for a fault of our own, whose traceback is the best that can be said."""
+        if lifetime.is_unloaded():
+            return lifetime.UNLOADED
+        if isinstance(error, InputError):
+            return str(error)
+        if isinstance(error, Cancelled):
+            return "Cancelled. Nothing was written."
+        if isinstance(error, MemoryError):
+            return "There is not enough memory for this input."
+        from ..roadrisk_qgis.packages.blame import package_fault
 
-            show_report(self._report_path, self.displayName())
-        elif self._report_path and utils.iface:
-            from ..roadrisk_qgis.gui.results_viewer import accept_batch_reports
+        unwritten = f"The results could not be written: {error}"
+        return package_fault(self.title, error) or (unwritten if isinstance(error, OSError) else "")
 
-            accept_batch_reports()
-        return {}
+
+def replay_journals(parameters: Mapping[str, object]) -> None:
+    """Mend the GeoPackages that a killed run was writing to, or QGIS would not open them."""
+    paths = (value.partition("|")[0] for value in parameters.values() if isinstance(value, str))
+    for path in paths:
+        if os.path.isfile(f"{path}-journal"):
+            from ..roadrisk_qgis.layers.containers import replay_journal
+
+            replay_journal(Path(path))
+
+
+def _forget_crs_of_this_thread() -> None:
+    """QGIS caches each CRS for all threads, but it stops working when the one that made it ends."""
+    if QThread.currentThread() != QCoreApplication.instance().thread():
+        QgsCoordinateReferenceSystem.invalidateCache()
+        QgsCoordinateTransform.invalidateCache()

@@ -21,6 +21,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QCoreApplication, QThread
 
+from ..roadrisk_qgis.layers.destinations import Destination
 from ..roadrisk_qgis.layers.features import unused_name
 from ..roadrisk_qgis.layers.metric import MetricFrame
 from ..roadrisk_qgis.layers.raster_reading import RasterSampler
@@ -28,6 +29,7 @@ from ..roadrisk_qgis.layers.reading import Layer, Table, read_layer, read_table,
 from ..roadrisk_qgis.models.errors import Cancelled, InputError
 from ..roadrisk_qgis.models.grid import Bounds
 from ..roadrisk_qgis.models.progress import SILENT, Progress
+from . import lifetime
 from .limits import most_features
 from .outputs import Outputs
 from .stopwatch import Stopwatch
@@ -52,6 +54,7 @@ class Job:
         parameters: dict[str, Any],
         context: QgsProcessingContext,
         feedback: QgsProcessingFeedback,
+        protected: Mapping[str, set[Destination]],
     ) -> None:
         self._tool, self._parameters = tool, parameters
         self._context, self._feedback = context, feedback
@@ -59,7 +62,7 @@ class Job:
         self._blank_fields: list[str] = []
         self.progress = Progress(self._on_progress)
         self._stopwatch = Stopwatch("Starting")
-        self.outputs = Outputs(tool, parameters, context, feedback, self._stopwatch)
+        self.outputs = Outputs(tool, parameters, context, feedback, self._stopwatch, protected)
 
     def __enter__(self) -> "Job":
         return self
@@ -240,5 +243,5 @@ class Job:
                 and QThread.currentThread() == application.thread()
             ):
                 application.processEvents()  # qgis_process sees Ctrl-C only as an event.
-        if self._feedback.isCanceled():
+        if self._feedback.isCanceled() or lifetime.is_unloaded():
             raise Cancelled

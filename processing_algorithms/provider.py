@@ -1,6 +1,6 @@
 """The RoadRisk entry in the Processing toolbox."""
 
-from qgis.core import QgsApplication, QgsProcessingProvider
+from qgis.core import QgsApplication, QgsProcessingProvider, QgsVectorFileWriter
 from qgis.PyQt.QtGui import QIcon
 
 from ..roadrisk_qgis.about import RESOURCES, version
@@ -61,6 +61,14 @@ class RoadRiskProvider(QgsProcessingProvider):
 
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
         return ["tif", "tiff"]
+
+    def supportedOutputVectorLayerExtensions(self) -> list[str]:
+        from ..roadrisk_qgis.layers.formats import FORMATS
+
+        return [s[1:] for s in FORMATS if QgsVectorFileWriter.driverForExtension(s)]
+
+    def supportedOutputTableExtensions(self) -> list[str]:
+        return self.supportedOutputVectorLayerExtensions()
 
     def loadAlgorithms(self) -> None:
         for tool in TOOLS:

@@ -13,6 +13,8 @@ from qgis.core import (
 from ..roadrisk_qgis.about import RESOURCES
 from ..roadrisk_qgis.models.errors import InputError
 from ..roadrisk_qgis.translation import tr
+from . import lifetime
+from .base import replay_journals
 from .wording import reword
 
 GROUP_ID, GROUP = "models", "Ready-made models"
@@ -24,6 +26,7 @@ class Workflow(QgsProcessingModelAlgorithm):
     def __init__(self, path: Path) -> None:
         super().__init__()
         self.path = path
+        lifetime.track(self)
         self.fromFile(str(path))
         for definition in (*self.parameterDefinitions(), *self.outputDefinitions()):
             reword(definition, tr)
@@ -57,6 +60,7 @@ class Workflow(QgsProcessingModelAlgorithm):
     def checkParameterValues(
         self, parameters: Any, context: QgsProcessingContext
     ) -> tuple[bool, str]:
+        replay_journals(parameters)
         fine, problem = super().checkParameterValues(parameters, context)
         problem = self._bad_destination(parameters, context) if fine else problem
         return fine and not problem, problem
@@ -70,16 +74,20 @@ class Workflow(QgsProcessingModelAlgorithm):
         return True
 
     def _bad_destination(self, parameters: Any, context: QgsProcessingContext) -> str:
-        """The step that writes never sees the model's inputs, and so would replace one."""
+        """A step would refuse it too, but only after the work of the steps before."""
+        if lifetime.is_unloaded():
+            return lifetime.UNLOADED
         try:
             from .job import Job
-
-            with Job(self, parameters, context, QgsProcessingFeedback()):
+            from .provenance import protected_places
+        except Exception:
+            return ""  # The first step names the package, before anything is written.
+        try:
+            protected = protected_places(self, parameters, context)
+            with Job(self, parameters, context, QgsProcessingFeedback(), protected):
                 return ""
         except InputError as error:
             return str(error)
-        except ModuleNotFoundError:
-            return ""  # The first step names the package, before anything is written.
 
 
 def workflows() -> list[Workflow]:

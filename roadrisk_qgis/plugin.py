@@ -1,5 +1,6 @@
 """What QGIS loads: the Processing provider, and in the desktop a menu and the explorer."""
 
+import sys
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -7,11 +8,11 @@ from typing import Any
 from qgis.core import QgsApplication, QgsProcessingModelAlgorithm
 from qgis.PyQt.QtCore import QCoreApplication, Qt
 
+from ..processing_algorithms import lifetime
 from ..processing_algorithms.base import GROUPS
 from ..processing_algorithms.install_packages import InstallPackages
 from ..processing_algorithms.provider import RoadRiskProvider
 from ..processing_algorithms.workflows import GROUP, Workflow
-from .packages.requirements import missing_package
 from .translation import install_translator, tr
 
 
@@ -26,6 +27,7 @@ class RoadRiskPlugin:
 
     def initProcessing(self) -> RoadRiskProvider:
         if self._provider is None:
+            lifetime.load()
             self._provider = RoadRiskProvider()
             QgsApplication.processingRegistry().addProvider(self._provider)
         return self._provider
@@ -67,9 +69,12 @@ class RoadRiskPlugin:
         if self._explorer is None:
             try:
                 from .gui.severity_explorer import SeverityExplorer
-            except ModuleNotFoundError as error:
-                needs = missing_package("The explorer", error.name)
-                self._iface.messageBar().pushCritical("RoadRisk", needs)
+            except Exception as error:
+                from .packages.blame import package_fault
+
+                if not (fault := package_fault("The explorer", error)):
+                    raise
+                self._iface.messageBar().pushCritical("RoadRisk", fault)
                 return
             self._explorer = SeverityExplorer(self._iface.mapCanvas(), self._iface.mainWindow())
             # As a tab, because beneath the toolbox there is no room for the plots.
@@ -88,7 +93,10 @@ class RoadRiskPlugin:
         if self._menu is not None:
             self._iface.pluginMenu().removeAction(self._menu.menuAction())
             self._menu.deleteLater()
+        if results_viewer := sys.modules.get(f"{__package__}.gui.results_viewer"):
+            results_viewer.restore()
         if self._provider is not None:
+            lifetime.unload()
             QgsApplication.processingRegistry().removeProvider(self._provider)
         QCoreApplication.removeTranslator(self._translator)
         self._menu = self._provider = self._explorer = self._installer = None
@@ -108,5 +116,6 @@ def _edit_a_copy(path: Path, checked: bool = False) -> None:
     model.fromFile(str(path))
     designer = ModelerDialog.create(model)
     own_models = QgsApplication.processingRegistry().providerById("model")
-    designer.update_model.connect(own_models.refreshAlgorithms)
+    # QGIS 4.2 has no signal for a save, so there the toolbox is renewed when the designer closes.
+    getattr(designer, "update_model", designer.destroyed).connect(own_models.refreshAlgorithms)
     designer.show()

@@ -57,3 +57,18 @@ def town(plugin, tmp_path_factory):
         OUTPUT=folder / "counts.gpkg",
     )["OUTPUT"]
     return layers
+
+
+@pytest.fixture(scope="session")
+def _server():
+    import postgis
+
+    with postgis.started() as server:
+        yield server
+
+
+@pytest.fixture
+def server(_server):
+    """An empty PostGIS database."""
+    _server.ask("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    return _server

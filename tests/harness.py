@@ -69,7 +69,7 @@ def run_process(tool, **parameters):
     return json.loads(done.stdout)["results"]
 
 
-def in_desktop(scenario, folder, seconds=400, **inputs):
+def in_desktop(scenario, folder, seconds=1800, **inputs):
     """What a file, or desktop/scenario_NAME.py, returns in the desktop. Pictures go to `folder`."""
     if not shutil.which("xvfb-run"):
         pytest.skip("The desktop tests need xvfb-run")

@@ -1,28 +1,18 @@
-"""Where an output goes, and how a finished file gets there without harming what is there."""
+"""Where an output goes: a file, a layer in one or a table on a server, and what it would harm."""
 
 import os
 import re
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import TypeAlias
 
-from osgeo import gdal, ogr
 from qgis.core import QgsDataSourceUri, QgsMapLayer, QgsProviderRegistry, QgsVectorFileWriter
 
 from ..models.errors import InputError
-from .datasets import closed_afterwards
+from .containers import damage_of, layer_names
+from .formats import files_of, format_of
 
-_CONTAINERS = {".gpkg", ".sqlite"}
-_REPLACED_WHOLE = {".xlsx", ".ods", ".gdb", ".kml", ".gml"}
-"""These can hold several layers too, but cannot safely take one more."""
-_LAYER_FILES = (".shp", ".gpkg", ".geojson", ".fgb", ".csv", ".tif", ".tiff", ".vrt", ".asc")
-_STALE_SIDECARS = {
-    ".shp": (".qix", ".sbn", ".sbx", ".qpj", ".prj", ".cpg"),
-    ".tif": (".tif.aux.xml", ".tif.ovr"),
-    ".tiff": (".tiff.aux.xml", ".tiff.ovr"),
-}
+_LAYER_FILES = (".shp", ".geojson", ".fgb", ".tab", ".mif", ".tif", ".tiff", ".vrt", ".asc", ".csv")
 
 
 @dataclass(frozen=True)
@@ -40,28 +30,39 @@ class FileDestination:
         if re.match(r"(ogr|spatialite):(//)?dbname=", destination):
             uri = QgsDataSourceUri(destination[destination.index("dbname=") :])
             path, layer = uri.database(), uri.table()
-        elif re.match(r"(?!ogr:)[a-zA-Z_]{3,}:|/vsi", destination):
+        elif re.match(r"(?!ogr:)[a-zA-Z_]{3,}:", destination):
             return None
         else:
-            path, _, layer = destination.removeprefix("ogr:").partition("|layername=")
-        if not QgsVectorFileWriter.driverForExtension(Path(path).suffix):
+            path, _, layer = re.sub("^ogr:(//)?", "", destination).partition("|layername=")
+        if path.startswith(("PG:", "/vsi")):
+            raise InputError(
+                "An output cannot go to one of GDAL's connections. Choose a file, or a table as "
+                """in postgres://dbname='gis' table="public"."result" (geom)."""
+            )
+        if not format_of(Path(path)) and not QgsVectorFileWriter.driverForExtension(
+            Path(path).suffix
+        ):
             path += ".gpkg"
         return cls(Path(os.path.abspath(path)), layer or Path(path).stem)
 
     @classmethod
-    def of_input(cls, layer: QgsMapLayer) -> "FileDestination | None":
+    def of_layer(cls, layer: QgsMapLayer) -> "FileDestination | None":
+        """The file that a layer shows, and its table there."""
         parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
-        if not parts.get("path") or not os.path.isfile(parts["path"]):
+        if not parts.get("path") or not os.path.exists(parts["path"]):
             return None
-        file = cls.of_file(parts["path"])
-        if file.is_container and not parts.get("layerName"):
+        file, name = cls.of_file(parts["path"]), parts.get("layerName")
+        if not name and (file.is_container or file.path.is_dir()):
             names = layer_names(file.path) or [file.layer]
-            return cls(file.path, names[parts.get("layerId") or 0])
-        return cls(file.path, parts.get("layerName") or file.layer)
+            name = names[min(parts.get("layerId") or 0, len(names) - 1)]
+        if file.path.is_dir() and not format_of(file.path):  # A folder of shapefiles.
+            return cls(file.path / f"{name}.shp", name)
+        return cls(file.path, name or file.layer)
 
     @property
     def is_container(self) -> bool:
-        return self.path.suffix.lower() in _CONTAINERS
+        found = format_of(self.path)
+        return bool(found and found.takes_more_layers)
 
     @property
     def joins_others(self) -> bool:
@@ -76,29 +77,38 @@ class FileDestination:
     def collides_with(self, other: object) -> bool:
         if not isinstance(other, FileDestination):
             return False
-        both_exist = os.path.exists(self.path) and os.path.exists(other.path)
-        same = self.path.samefile(other.path) if both_exist else self.path == other.path
-        return same and (not self.is_container or self.layer.lower() == other.layer.lower())
+        if self.is_container:
+            return _same_file(self.path, other.path) and self.layer.lower() == other.layer.lower()
+        theirs = [*files_of(other.path), *other.path.parents]
+        return any(_same_file(self.path, one) for one in theirs) or any(
+            _same_file(one, other.path) for one in files_of(self.path)
+        )
 
     def check(self, name: str) -> None:
         """Refuse before the work what would fail, or lose data, after it."""
-        if not self.path.parent.is_dir():
-            raise InputError(f"{name} cannot be written: there is no folder {self.path.parent}.")
-        if self.path.is_dir():
-            raise InputError(f"{name} cannot be written: {self.path} is a folder.")
-        if self.path.exists() and not os.access(self.path, os.W_OK):
-            raise InputError(f"{name} cannot be written: {self.path} is read-only.")
-        escape = re.search("%[0-9a-fA-F]{2}", str(self.path))
-        if escape and self.path.suffix.lower() == ".gpkg":
+        path, found = self.path, format_of(self.path)
+        if not path.parent.is_dir():
+            raise InputError(f"{name} cannot be written: there is no folder {path.parent}.")
+        if path.is_dir() and not (path.suffix.lower() == ".gdb" and (path / "gdb").is_file()):
+            raise InputError(f"{name} cannot be written: {path} is a folder.")
+        escape = re.search("%[0-9a-fA-F]{2}", str(path))
+        if escape and path.suffix.lower() == ".gpkg":
             raise InputError(
-                f"{name} cannot be {self.path}: QGIS cannot open a GeoPackage with "
+                f"{name} cannot be {path}: QGIS cannot open a GeoPackage with "
                 f"'{escape[0]}' in its path. Choose another folder or name."
             )
-        if self.joins_others and layer_names(self.path) is None:
-            raise InputError(f"{name} cannot be added to {self.path}: it is damaged or locked.")
-        if self.path.suffix.lower() in _REPLACED_WHOLE and len(layer_names(self.path) or []) > 1:
+        for file in filter(Path.exists, files_of(path)):
+            if not os.access(file, os.W_OK):
+                raise InputError(f"{name} cannot be written: {file} is read-only.")
+            if file.suffix.lower() == ".shp" and path.suffix.lower() == ".dbf":
+                raise InputError(f"{name} would replace the table of {file}. Choose another name.")
+            if not self.joins_others:
+                _require_not_held(name, file)
+        if self.joins_others and (damage := damage_of(path)):
+            raise InputError(f"{name} cannot be added to {path}: it is damaged. {damage}")
+        if found and found.may_hold_layers and len(layer_names(path) or []) > 1:
             raise InputError(
-                f"{name} would replace {self.path}, which holds several layers or sheets. "
+                f"{name} would replace {path}, which holds several layers or sheets. "
                 "Choose a new file or a GeoPackage."
             )
 
@@ -109,29 +119,15 @@ class FileDestination:
         roads.tif and roads.shp would share roads.qml.
         """
         style = self.path.with_suffix(".qml")
-        if self.is_container or self.path.suffix in (".html", ".json") or not style.is_file():
+        if not style.is_file() or style_mark(self.path).encode() in style.read_bytes():
             return False
-        if style_mark(self.path).encode() in style.read_bytes():
-            return False
-        others = (self.path.with_suffix(suffix) for suffix in _LAYER_FILES)
+        others = (self.path.with_suffix(suffix) for suffix in (".gpkg", *_LAYER_FILES))
         return any(other.exists() and other != self.path for other in others)
-
-    def receive(self, folder: Path) -> None:
-        """Take over the finished files in `folder`."""
-        if self.style_is_taken:
-            (folder / self.path.name).with_suffix(".qml").unlink(missing_ok=True)
-        written = {file.name for file in folder.iterdir()}
-        # The main file first: if another program holds it, nothing has changed yet.
-        for name in sorted(written, key=lambda name: name != self.path.name):
-            os.replace(folder / name, self.path.with_name(name))
-        for suffix in _STALE_SIDECARS.get(self.path.suffix.lower(), ()):
-            if (stale := self.path.with_suffix(suffix)).name not in written:
-                stale.unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)
 class ServerTable:
-    """A table in a database such as PostgreSQL."""
+    """A table in a database such as PostgreSQL. A part that is not known is empty."""
 
     database: str
     schema: str
@@ -153,46 +149,22 @@ class ServerTable:
 Destination: TypeAlias = FileDestination | ServerTable
 
 
-def merge(layers: Sequence[tuple[Path, str, Path]]) -> None:
-    """Copy each (file, layer) into its container. If one fails, every container stays as it was."""
-    containers = {}
-    try:
-        with gdal.ExceptionMgr(useExceptions=True), ExitStack() as opened:
-            for staged, layer, path in layers:
-                if path not in containers:
-                    container = gdal.OpenEx(str(path), gdal.OF_VECTOR | gdal.OF_UPDATE)
-                    containers[path] = opened.enter_context(closed_afterwards(container))
-                    container.StartTransaction()
-                    opened.callback(_roll_back, container)
-                options = gdal.VectorTranslateOptions(["-overwrite", "-gt", "0"], layers=[layer])
-                gdal.VectorTranslate(containers[path], str(staged), options=options)
-            for path in containers:
-                containers[path].CommitTransaction()
-    except RuntimeError as error:
-        if "is locked" in str(error):
-            raise OSError(
-                f"{path} is locked. Save or stop the edits to it, in any program."
-            ) from error
-        raise OSError(f"{path}: {error}") from error
-
-
-def _roll_back(container: gdal.Dataset) -> None:
-    with suppress(RuntimeError):  # There is nothing to roll back after a commit.
-        container.RollbackTransaction()
-
-
 def style_mark(path: Path) -> str:
     """Stored in a style file, to tell later which layer it was written for."""
     return f"roadrisk-style-for{path.suffix.lower()}"
 
 
-def layer_names(path: Path) -> list[str] | None:
-    """A file's vector layers; None if it cannot be opened."""
+def _same_file(one: Path, other: Path) -> bool:
+    both_exist = os.path.exists(one) and os.path.exists(other)
+    return one.samefile(other) if both_exist else os.path.realpath(one) == os.path.realpath(other)
+
+
+def _require_not_held(name: str, file: Path) -> None:
+    """Windows refuses to rename a file that is open, even to its own name."""
     try:
-        with gdal.ExceptionMgr(useExceptions=True):
-            dataset = gdal.OpenEx(str(path), gdal.OF_VECTOR | gdal.OF_RASTER)
-    except RuntimeError:
-        return None
-    with ogr.ExceptionMgr(useExceptions=True):
-        names = [dataset.GetLayer(index).GetName() for index in range(dataset.GetLayerCount())]
-    return [name for name in names if name != "layer_styles"]
+        os.rename(file, file)
+    except PermissionError:
+        raise InputError(
+            f"{name} cannot replace {file}, because it is open in QGIS or another program. Remove "
+            "its layer from the project or close the program, or choose another name."
+        ) from None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -82,6 +82,19 @@ class Features:
     has_key: bool = False
     renamed: dict[str, str] = field(default_factory=dict)
     """The new names of the input fields that clashed."""
+
+    def avoiding(self, reserved: Sequence[str], longest: int = 255) -> "Features":
+        """With other names for the fields that a format reserves, or whose names are too long."""
+        definitions, renamed = self.fields.toList(), dict(self.renamed)
+        taken = [*self.fields.names(), *reserved]
+        for definition in definitions:
+            name = definition.name()
+            if name.lower() in reserved or len(name.encode()) > longest:
+                start = name.encode()[: longest - 8].decode(errors="ignore")
+                renamed[f"'{name}'"] = unused_name(f"{start}_src", taken)
+                definition.setName(renamed[f"'{name}'"])
+                taken.append(definition.name())
+        return replace(self, fields=_as_fields(definitions), renamed=renamed)
 
 
 @dataclass(frozen=True)

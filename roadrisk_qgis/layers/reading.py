@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import shapely
+from osgeo import gdal
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
@@ -211,6 +212,7 @@ def _iterate(
 ) -> Iterator[QgsFeature]:
     total = max(source.featureCount(), 1)
     unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
+    gdal.ErrorReset()
     features, done = source.getFeatures(request, unchecked), 0
     try:
         for feature in features:
@@ -218,6 +220,11 @@ def _iterate(
             yield feature
             yield from islice(features, _BATCH - 1)
             done += _BATCH
+        if "database is locked" in gdal.GetLastErrorMsg():  # QGIS takes that for the last feature.
+            raise InputError(
+                f"'{source.sourceName()}' could not be read, because another program is writing "
+                "to its file. Run the tool again when that is done."
+            )
     finally:
         features.close()
 

@@ -1,116 +1,116 @@
-"""Outputs wait in temporary folders beside their destinations until the whole run has worked."""
+"""Outputs wait beside their destinations until the whole run has worked, then go in together."""
 
-import shutil
-import tempfile
-import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..models.errors import InputError
-from .destinations import Destination, FileDestination, ServerTable, merge
+from .containers import copy_layer, transaction
+from .destinations import Destination, FileDestination, ServerTable
+from .formats import files_of
+from .workspace import Workspace, alone_in, clear_abandoned
 
-_COMMITTING = threading.Lock()
-"""Two tools that run at once may write their layers to the same GeoPackage."""
 _SPARE_BYTES = 16_384
 
 
 @dataclass(frozen=True)
 class _Staged:
     destination: FileDestination
-    folder: Path
-    after_merge: Callable[[], None]
+    workspace: Workspace
 
     @property
     def file(self) -> Path:
-        return self.folder / self.destination.path.name
+        return self.workspace.new / self.destination.path.name
 
 
 class Staging:
-    def __init__(self, inputs: dict[str, list[Destination]]) -> None:
-        self._inputs = inputs
+    def __init__(self, protected: Mapping[str, Collection[Destination]]) -> None:
+        """`protected` holds what no output may replace, by the words that name it in a refusal."""
+        self._protected = protected
         self._claimed: dict[str, Destination] = {}
-        self._folders: list[Path] = []
         self._staged: list[_Staged] = []
 
     def claim(self, name: str, destination: FileDestination) -> None:
         """Check, before any work, that output `name` can go there and replaces no input."""
-        destination.check(name)
+        clear_abandoned(destination.path.parent)
         self.reserve(name, destination)
-        self._new_folder(destination).rmdir()
+        destination.check(name)
+        Workspace(destination.path.parent).remove()
 
-    def reserve(self, name: str, destination: Destination) -> None:
-        """Like `claim`, for an output that is written in place."""
-        cure = (
-            "Choose another table"
-            if isinstance(destination, ServerTable)
-            else "Choose another file"
-        )
+    def reserve(self, name: str, destination: Destination, exists: bool = True) -> None:
+        """Like `claim`, for an output that is not staged here."""
+        cure = f"Choose another {'table' if isinstance(destination, ServerTable) else 'file'}"
         if isinstance(destination, FileDestination) and destination.is_container:
             cure += f", or another layer of it: {destination.path.name}|layername=NAME"
-        for other, files in self._inputs.items():
-            if any(map(destination.collides_with, files)):
-                raise InputError(f"{name} would overwrite the input {other}. {cure}.")
+        for title, places in self._protected.items():
+            if exists and any(map(destination.collides_with, places)):
+                raise InputError(f"{name} would overwrite {title}. {cure}.")
         for other, claimed in self._claimed.items():
             if destination.collides_with(claimed):
                 raise InputError(f"{name} and {other} would overwrite each other. {cure}.")
         self._claimed[name] = destination
 
-    def stage(
-        self, destination: FileDestination, after_merge: Callable[[], None] = lambda: None
-    ) -> Path:
-        """The path to write to. `after_merge` runs if the layer joins an existing container."""
-        folder = self._new_folder(destination)
-        self._staged.append(_Staged(destination, folder, after_merge))
-        return folder / destination.path.name
+    def stage(self, destination: FileDestination) -> Path:
+        """The path to write to."""
+        self._staged.append(staged := _Staged(destination, Workspace(destination.path.parent)))
+        staged.workspace.new.mkdir()
+        return staged.file
 
-    def commit(self, warn: Callable[[str], None]) -> None:
+    def commit(
+        self,
+        last_step: Callable[[], None],
+        waiting: Callable[[], None],
+        warn: Callable[[str], None],
+    ) -> None:
+        """All of it is taken back if a part fails, `last_step` included."""
         for staged in self._staged:
-            _require_whole(staged.folder)
-        with _COMMITTING:
-            moved, merged, containers = [], [], {}
+            _require_whole(staged.workspace.new)
+        with ExitStack() as turns, ExitStack() as moves, ExitStack() as transactions:
+            for parent in sorted({s.destination.path.parent.resolve() for s in self._staged}):
+                turns.enter_context(alone_in(parent, waiting))
+            by_file: dict[Path, list[_Staged]] = {}
             for staged in self._staged:
-                path = staged.destination.path
-                if staged.destination.joins_others:
-                    containers[path] = path
-                if path in containers:
-                    merged.append(staged)
-                else:
-                    containers[path] = staged.file  # A new file gathers its layers while staged.
-                    moved.append(staged)
-            # Merges first: they are the steps that can still fail, on a locked or full GeoPackage.
-            merge([(s.file, s.destination.layer, containers[s.destination.path]) for s in merged])
+                by_file.setdefault(staged.destination.path.resolve(), []).append(staged)
+            moved = []
+            for path, group in by_file.items():
+                if group[0].destination.joins_others:
+                    _merge(group, transactions.enter_context(transaction(path, waiting)))
+                    continue
+                moved.append(group[0])
+                if len(group) > 1:  # A new file gathers its layers while it is staged.
+                    with transaction(group[0].file, waiting) as container:
+                        _merge(group[1:], container)
+            waiting()
             for staged in moved:
-                if staged.destination.style_is_taken:
-                    warn(
-                        f"{staged.file.name} is saved without its style, because the .qml file of "
-                        "that name belongs to another layer. Give it a name of its own."
-                    )
-                staged.destination.receive(staged.folder)
-            for staged in merged:
-                try:
-                    staged.after_merge()
-                except OSError as error:
-                    warn(f"{staged.destination.layer} is saved without its style: {error}")
+                _yield_style(staged, warn)
+                moves.enter_context(staged.workspace.moved_in(files_of(staged.destination.path)))
+            last_step()
 
     def discard(self) -> None:
-        for folder in self._folders:
-            shutil.rmtree(folder, ignore_errors=True)
+        for staged in self._staged:
+            staged.workspace.remove()
+        self._staged.clear()
 
-    def _new_folder(self, destination: FileDestination) -> Path:
-        try:
-            folder = Path(tempfile.mkdtemp(prefix=".roadrisk-", dir=destination.path.parent))
-        except OSError as error:
-            raise InputError(
-                f"Nothing can be written in {destination.path.parent}: {error.strerror}."
-            ) from error
-        self._folders.append(folder)
-        return folder
+
+def _merge(group: list[_Staged], container: object) -> None:
+    for staged in group:
+        copy_layer(staged.file, staged.destination.layer, container)
+
+
+def _yield_style(staged: _Staged, warn: Callable[[str], None]) -> None:
+    style = staged.file.with_suffix(".qml")
+    if style.is_file() and staged.destination.style_is_taken:
+        style.unlink()
+        warn(
+            f"{staged.file.name} is saved without its style, because the .qml file of "
+            "that name belongs to another layer. Give it a name of its own."
+        )
 
 
 def _require_whole(folder: Path) -> None:
     """Several of GDAL's drivers cut a file short in silence. Such a file cannot grow any more."""
-    for path in filter(Path.is_file, folder.iterdir()):
+    for path in filter(Path.is_file, folder.rglob("*")):
         size = path.stat().st_size
         with path.open("ab") as file:
             file.write(bytes(_SPARE_BYTES))

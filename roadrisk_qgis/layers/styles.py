@@ -159,12 +159,17 @@ class VectorStyle:
     """As they were meant to be written, with their aliases and value maps."""
     tip_fields: Sequence[str]
 
+    def names_in(self, layer: QgsVectorLayer) -> Names:
+        meant, written = self.fields.names(), layer.fields().names()
+        if set(meant) <= set(written):
+            return {name: name for name in meant}
+        # Counted from the end, because a format puts its own columns first.
+        return dict(zip(reversed(meant), reversed(written), strict=False))
+
     def apply(self, layer: QgsVectorLayer) -> None:
-        # Counted from the end, because a GeoPackage puts its key first.
-        written = reversed(range(layer.fields().count()))
-        names = {}
-        for meant, index in zip(reversed(self.fields.toList()), written, strict=False):
-            names[meant.name()] = layer.fields().at(index).name()
+        names = self.names_in(layer)
+        for name, written in names.items():
+            meant, index = self.fields.field(name), layer.fields().indexOf(written)
             layer.setFieldAlias(index, meant.alias())
             if meant.editorWidgetSetup().type() == "ValueMap":
                 layer.setEditorWidgetSetup(index, meant.editorWidgetSetup())

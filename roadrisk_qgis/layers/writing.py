@@ -1,7 +1,7 @@
 """Vector and raster files, with their styles. A failure raises OSError."""
 
+import glob
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,13 +21,15 @@ from qgis.PyQt import sip
 
 from ..models.grid import Grid
 from ..models.progress import Progress
+from .containers import end_write_ahead_log
 from .datasets import closed_afterwards
 from .destinations import style_mark
 from .features import Features, unused_name
+from .formats import FORMATS, VectorFormat
 from .formulas import without_formulas
 from .metric import MetricFrame
 from .reading import KEY
-from .styles import RasterStyle, VectorStyle
+from .styles import Names, RasterStyle, VectorStyle
 
 NODATA = -9999.0
 _ROWS_AT_A_TIME = 256
@@ -54,20 +56,23 @@ def fill(sink: QgsFeatureSink, features: Features, progress: Progress) -> None:
 def write_features(
     path: Path, layer_name: str, features: Features, encoding: str, progress: Progress
 ) -> None:
+    """`features` must have been through `avoiding` for the format's reserved names."""
+    form = FORMATS[path.suffix.lower()]
     options = QgsVectorFileWriter.SaveVectorOptions()
-    options.driverName = driver = QgsVectorFileWriter.driverForExtension(path.suffix)
-    options.layerName, options.fileEncoding = layer_name, encoding
-    options.datasourceOptions = QgsVectorFileWriter.defaultDatasetOptions(driver)
-    options.layerOptions = QgsVectorFileWriter.defaultLayerOptions(driver)
-    if driver == "GPKG":
-        # A field that only happens to be called fid or geom keeps its name and its values.
-        names = features.fields.names()
-        key = KEY if features.has_key else unused_name(KEY, names)
-        options.layerOptions = [f"FID={key}", f"GEOMETRY_NAME={unused_name('geom', names)}"]
-    features = without_formulas(features, driver)
+    options.driverName, options.layerName, options.fileEncoding = form.driver, layer_name, encoding
+    options.datasourceOptions = QgsVectorFileWriter.defaultDatasetOptions(form.driver)
+    if form.driver == "MapInfo MIF":
+        options.datasourceOptions = []  # Those that QGIS suggests are for .tab files.
+    options.layerOptions = _layer_options(form, features)
+    kind = features.geometry_type
+    if path.suffix.lower() == ".dbf":
+        kind = Qgis.WkbType.NoGeometry
+    elif path.suffix.lower() == ".shp" and kind == Qgis.WkbType.NoGeometry:
+        kind = Qgis.WkbType.Point  # Or there would be a .dbf file alone.
+    features = without_formulas(features, form.driver)
     no_transform = QgsCoordinateTransformContext()
     writer = QgsVectorFileWriter.create(
-        str(path), features.fields, features.geometry_type, features.crs, no_transform, options
+        str(path), features.fields, kind, features.crs, no_transform, options
     )
     try:
         if writer.hasError() != QgsVectorFileWriter.WriterError.NoError:
@@ -78,29 +83,45 @@ def write_features(
         sip.delete(writer)  # Closes the file, even while a traceback still refers to the writer.
     if gdal.GetLastErrorNo() == gdal.CPLE_FileIO or "I/O" in gdal.GetLastErrorMsg():
         raise OSError(f"{path.name}: {gdal.GetLastErrorMsg()}")
+    if not path.exists():  # QGIS adds its favourite ending, as in a.json.geojson.
+        for written in path.parent.glob(f"{glob.escape(path.name)}.*"):
+            written.rename(path)
 
 
-def save_vector_style(path: Path, layer_name: str, style: VectorStyle, count: int) -> None:
+def _layer_options(form: VectorFormat, features: Features) -> list[str]:
+    """The driver's own columns get names that no field has, so that no value is taken or moved."""
+    defaults = QgsVectorFileWriter.defaultLayerOptions(form.driver)
+    options = dict(option.split("=", 1) for option in defaults) | dict(form.options)
+    names = features.fields.names()
+    if form.key:
+        is_key = features.has_key and form.key == KEY == names[0].lower()
+        options["FID"] = names[0] if is_key else unused_name(form.key, names)
+    if form.geometry:
+        options["GEOMETRY_NAME"] = unused_name(form.geometry, names)
+    return [f"{name}={value}" for name, value in options.items()]
+
+
+def save_vector_style(path: Path, layer_name: str, style: VectorStyle, count: int) -> Names:
     """Reopen what was written, check that all of it arrived, and store the style with it."""
-    in_database = path.suffix.lower() in (".gpkg", ".sqlite")
+    in_database = FORMATS[path.suffix.lower()].takes_more_layers
     uri = f"{path}|layername={layer_name}" if in_database else str(path)
     layer = QgsVectorLayer(uri, layer_name, "ogr", QgsVectorLayer.LayerOptions(False))
     try:
         # Closing a file reports no error, so a full disk shows only here.
         if count and (not layer.isValid() or 0 <= layer.featureCount() < count):
             raise OSError(f"{path.name} is incomplete; the disk may be full")
-        if not layer.isSpatial() and not in_database:
-            return
-        if layer.fields().count() >= style.fields.count():
-            style.apply(layer)
-        if not in_database:
-            _save_beside(layer, path)
-        elif problem := _save_in_database(layer):
+        if layer.fields().count() < style.fields.count():
+            return {}  # An empty file of a format that keeps its fields with each feature.
+        style.apply(layer)
+        if in_database and (problem := _save_in_database(layer)):
             raise OSError(f"the style could not be saved in {path.name}: {problem}")
+        if not in_database and layer.isSpatial():
+            _save_beside(layer, path)
+        return style.names_in(layer)
     finally:
         sip.delete(layer)
         if in_database:
-            _end_write_ahead_log(path)
+            end_write_ahead_log(path)
 
 
 def write_raster(path: Path, raster: Raster, style: RasterStyle, progress: Progress) -> None:
@@ -152,20 +173,6 @@ def _save_beside(layer: QgsMapLayer, path: Path) -> None:
     problem, saved = layer.saveNamedStyle(str(path.with_suffix(".qml")))
     if not saved:
         raise OSError(problem)
-
-
-def _end_write_ahead_log(path: Path) -> None:
-    """Saving a style leaves a database in this mode, in which even reading it writes beside it.
-
-    If another program has the file open, the mode stays.
-    """
-    with (
-        suppress(RuntimeError),
-        gdal.ExceptionMgr(useExceptions=True),
-        closed_afterwards(gdal.OpenEx(str(path), gdal.OF_VECTOR | gdal.OF_UPDATE)) as database,
-    ):
-        for setting in ("busy_timeout = 0", "journal_mode = DELETE"):
-            database.ReleaseResultSet(database.ExecuteSQL(f"PRAGMA {setting}"))
 
 
 def _save_in_database(layer: QgsVectorLayer) -> str:

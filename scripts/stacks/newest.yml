@@ -20,6 +20,7 @@ dependencies:
   - pyproj
   - statsmodels
   - openpyxl
+  - postgis
   - pytest
   - hypothesis
   - pip:

@@ -21,6 +21,7 @@ dependencies:
   - pyproj
   - statsmodels
   - openpyxl
+  - postgis
   - pytest
   - hypothesis
   - pip:

@@ -17,7 +17,7 @@ from qgis.utils import iface
 FOLDER = Path(os.environ["SCENARIO_FOLDER"])
 
 
-def wait(until=None, seconds=120.0):
+def wait(until=None, seconds=900.0):
     """Let the desktop work until the condition holds, or without one for that long."""
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:

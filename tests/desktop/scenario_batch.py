@@ -35,7 +35,7 @@ def in_batch_dialog(tool, parameters):
     dialog.runButton().click()
     if refused := dialog.messageBar().currentItem():
         raise RuntimeError(f"{tool}: {refused.text()}")
-    wait(dialog.runButton().isEnabled, 300)
+    wait(dialog.runButton().isEnabled)
     seen = {
         "log": dialog.findChild(QTextEdit, "txtLog").toPlainText(),
         "reports": len(windows("ReportDialog")),

@@ -22,9 +22,8 @@ def scenario(wheels):
     def install(outcome, stop=False):
         dialog.install_button.click()
         if stop:
-            wait(seconds=0.1)
             dialog.stop_button.click()
-        wait(lambda: not dialog.stop_button.isVisible(), 300)
+        wait(lambda: not dialog.stop_button.isVisible())
         seen[outcome] = dialog.headline.text()
         screenshot(f"installer-{outcome}", dialog)
 

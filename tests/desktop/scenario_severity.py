@@ -116,13 +116,13 @@ def click_cell(table, row, column):
 
 
 def choose(box, index):
-    click(box, box.rect().center())
-    view, item = box.view(), box.model().index(index, 0)
-    wait(view.isVisible, seconds=10)
-    wait(seconds=0.6)  # Qt ignores a release that follows the opening too soon.
-    QCoreApplication.processEvents()  # On a busy computer, its timer may not have fired yet.
-    view.scrollTo(item)
-    click(view.viewport(), view.visualRect(item).center())
+    """By keyboard, because a list that has dropped down closes if the screen is slow to show it."""
+    if not (box.isEnabled() and box.isVisible()):
+        raise LookupError(f"A user could not choose from {box}")
+    while box.currentIndex() != index:
+        before = box.currentIndex()
+        QTest.keyClick(box, Qt.Key.Key_Down if before < index else Qt.Key.Key_Up)
+        assert box.currentIndex() != before
 
 
 def texts(table):

@@ -35,5 +35,5 @@ def scenario(runs, shown):
         tasks.append((task, context, feedback))  # A task keeps neither alive.
     for task, *_ in tasks:
         manager.addTask(task)
-    wait(lambda: len(outcomes) == len(runs), 300)
+    wait(lambda: len(outcomes) == len(runs))
     return outcomes

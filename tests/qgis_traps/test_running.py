@@ -75,7 +75,7 @@ def test_runs_without_stdout_and_stderr(tool, town, tmp_path, monkeypatch):
 def test_ctrl_c_stops_qgis_process(tmp_path):
     command = command_line("exampledata", {"SEGMENTS": 200_000, "OUTPUT": tmp_path / "big.gpkg"})
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
-        while process.poll() is None and not list(tmp_path.glob("*/big.gpkg")):
+        while process.poll() is None and not list(tmp_path.glob("*/new/big.gpkg")):
             time.sleep(0.05)
         process.send_signal(signal.SIGINT)
         process.communicate()

@@ -1,6 +1,4 @@
 import shutil
-import sqlite3
-from contextlib import closing
 
 import pyogrio
 import pytest
@@ -20,6 +18,7 @@ from roadrisk.roadrisk_qgis.layers.destinations import ServerTable
 from harness import (
     files_in,
     lines,
+    memory_layer,
     open_layer,
     points,
     read,
@@ -105,10 +104,9 @@ def test_a_failure_while_writing_leaves_the_old_files(tmp_path):
     inputs = {"ROADS": lines(*ROADS), "OUTPUT": tmp_path / "counts.gpkg"}
     run("countcrashes", CRASHES=points([(1, 1)]), **inputs)
     before = files_in(tmp_path)
-    # The counts are written first; then GPX refuses a field that is not in its schema.
-    message = refusal(
-        "countcrashes", CRASHES=points([(1, 99)], a=[1]), UNMATCHED=tmp_path / "u.gpx", **inputs
-    )
+    # The counts are written first; then a shapefile refuses a shape of another kind.
+    crashes = memory_layer("GeometryCollection", ["GEOMETRYCOLLECTION(POINT(500001 5500099))"])
+    message = refusal("countcrashes", CRASHES=crashes, UNMATCHED=tmp_path / "u.shp", **inputs)
     assert "could not be written" in message and files_in(tmp_path) == before
 
 
@@ -206,13 +204,3 @@ def test_results_are_never_appended_to_an_input(package):
     mapping.setDestinationFields(open_layer(roads).fields())
     target.setRemappingDefinition(mapping)
     assert "overwrite the input" in refusal("segmentroads", INPUT=roads, OUTPUT=target)
-
-
-def test_a_locked_geopackage_is_named_and_nothing_is_written(package, tmp_path):
-    before = files_in(tmp_path)
-    with closing(sqlite3.connect(package, isolation_level=None)) as other_program:
-        other_program.execute("BEGIN IMMEDIATE")
-        message = refusal(
-            "segmentroads", INPUT=lines(*ROADS), OUTPUT=package, GAPS=tmp_path / "g.shp"
-        )
-    assert "région.gpkg is locked" in message and files_in(tmp_path) == before

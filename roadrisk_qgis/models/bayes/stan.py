@@ -7,6 +7,7 @@ cmdstanpy finds CmdStan, compiles and writes the data. The chains are started he
 import hashlib
 import logging
 import re
+import shutil
 import subprocess  # nosec B404
 import sys
 import tempfile
@@ -26,6 +27,7 @@ from ...packages.requirements import INSTALLER
 from ..arrays import Floats
 from ..compiled import cache_folder
 from ..errors import InputError
+from ..folders import new_folder
 from ..progress import THREADS, Progress, in_background
 from .diagnostics import effective_draws, r_hat
 
@@ -153,14 +155,15 @@ def compiled_program(program: str) -> Path:
                 beside = str(Path(cmdstanpy.cmdstan_path()).parent)
                 cmdstanpy.utils.cxx_toolchain_path(install_dir=beside)
         # Built aside and then moved, so that another run never starts a half-written file.
-        with tempfile.TemporaryDirectory(dir=folder) as aside:
-            source = Path(aside) / f"{program}.stan"
+        source = new_folder(folder, "building-") / f"{program}.stan"
+        try:
             source.write_bytes(text)
-            try:
-                Path(cmdstanpy.compile_stan_file(source)).replace(executable)
-            except (ValueError, RuntimeError) as error:
-                advice = _HOW_TO_INSTALL.format("a working compiler")
-                raise InputError(f"{advice}\nThe build ended with: {str(error)[-600:]}") from None
+            Path(cmdstanpy.compile_stan_file(source)).replace(executable)
+        except (ValueError, RuntimeError) as error:
+            advice = _HOW_TO_INSTALL.format("a working compiler")
+            raise InputError(f"{advice}\nThe build ended with: {str(error)[-600:]}") from None
+        finally:
+            shutil.rmtree(source.parent, ignore_errors=True)
     cmdstanpy.CmdStanModel(exe_file=executable)  # On Windows, puts Stan's libraries on the PATH.
     return executable
 
@@ -171,7 +174,9 @@ def _cmdstanpy() -> Any:
     logger.handlers, logger.propagate = [logging.NullHandler()], False
     try:
         import cmdstanpy
-    except ImportError:
+    except ModuleNotFoundError as error:
+        if error.name != "cmdstanpy":
+            raise
         raise InputError(_HOW_TO_INSTALL.format("cmdstanpy")) from None
     if (folder := find_cmdstan()) is None:
         raise InputError(_HOW_TO_INSTALL.format("CmdStan"))
