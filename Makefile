@@ -1,5 +1,5 @@
 RUN := scripts/run
-BAYESIAN_TESTS := $(wildcard tests/*/test_bayes*.py tests/*/test_*shares*.py) tests/shipping/test_contents.py
+BAYESIAN_TESTS := $(wildcard tests/rates/test_*.py tests/shares/test_*.py tests/models/test_bayes*.py) tests/shipping/test_contents.py
 
 .PHONY: demo test test-oldest lint bench package docs screenshots gui
 

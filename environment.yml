@@ -17,6 +17,7 @@ dependencies:
   - xgboost * cpu*
   - shap
   - scikit-learn
+  - imbalanced-learn
   - matplotlib-base
   - jinja2
   - threadpoolctl

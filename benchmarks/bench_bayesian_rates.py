@@ -24,7 +24,7 @@ from roadrisk.roadrisk_qgis.models.rates.nuts import Nuts
 from measure import HERE, Row, Timing, public_data, time_call, time_tool, typical
 
 sys.path.append(str(HERE.parent / "tests"))
-import rate_cases
+from rates import cases as rate_cases
 
 logging.getLogger("cmdstanpy").addHandler(logging.NullHandler())
 

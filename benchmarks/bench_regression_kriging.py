@@ -10,14 +10,14 @@ from roadrisk.roadrisk_qgis.models.grid import Grid
 from roadrisk.roadrisk_qgis.models.kriging.neighbourhoods import NearestPoints
 from roadrisk.roadrisk_qgis.models.kriging.observations import Observations, Sample
 from roadrisk.roadrisk_qgis.models.kriging.predictor import Predictor
-from roadrisk.roadrisk_qgis.models.kriging.variogram import Model, Variogram
+from roadrisk.roadrisk_qgis.models.kriging.variogram import Variogram, VariogramModel
 from roadrisk.roadrisk_qgis.models.places import midpoints
 from roadrisk.roadrisk_qgis.models.progress import SILENT
 
 from measure import HERE, Row, Timing, example_region, time_call, time_command, time_tool, typical
 
 POINTS, CELLS = 19_591, 600_000
-VARIOGRAM = Variogram(Model.SPHERICAL, nugget=0.07, partial_sill=0.01, range=20_000.0)
+VARIOGRAM = Variogram(VariogramModel.SPHERICAL, nugget=0.07, partial_sill=0.01, range=20_000.0)
 UNBOUNDED = -np.inf, np.inf
 
 

@@ -8,7 +8,11 @@ import pandas
 from peer_severity import CATEGORIES, FLAGS
 
 from roadrisk.roadrisk_qgis.models.parsing import Column
-from roadrisk.roadrisk_qgis.models.severity.analysis import Crashes, SeveritySettings, analyse
+from roadrisk.roadrisk_qgis.models.severity.analysis import (
+    CrashesToExplain,
+    SeveritySettings,
+    analyse,
+)
 from roadrisk.roadrisk_qgis.models.severity.factors import Coded, Factor, Kind
 from roadrisk.roadrisk_qgis.models.severity.model import Recipe
 
@@ -49,7 +53,9 @@ def berlin(folder):
 
     def in_memory(table):
         columns = {name: Coded(Column(name, table[name].tolist())) for name in table}
-        return Crashes(columns["UKATEGORIE"], columns, table.to_crs(4326).get_coordinates().values)
+        return CrashesToExplain(
+            columns["UKATEGORIE"], columns, table.to_crs(4326).get_coordinates().values
+        )
 
     new, old = in_memory(crashes), in_memory(training)
 
@@ -65,7 +71,7 @@ def berlin(folder):
 
 
 def explorer(folder):
-    from severity_data import FIELDS, districts, saved
+    from severity.cases import FIELDS, districts, saved
 
     from harness import ORIGIN, in_desktop
 
@@ -75,14 +81,14 @@ def explorer(folder):
     time_tool(TOOL, INPUT=crashes, DISTRICTS=areas, DISTRICT_ID="name", **fields, **outputs)
     layers = dict(zip(("crashes", "districts"), outputs.values(), strict=True))
     seen = in_desktop(
-        "severity", folder / "desktop", district_at=(ORIGIN + 4500).tolist(), **layers
+        "severity/scenario", folder / "desktop", district_at=(ORIGIN + 4500).tolist(), **layers
     )
     slowest = Timing(max(seen["seconds"]))
     return Row("The explorer's slowest click", "100,000 crashes", slowest, "limit", Timing(0.5), 1)
 
 
 def national(folder):
-    from severity_data import FIELDS, districts, saved
+    from severity.cases import FIELDS, districts, saved
 
     crashes, fields = with_thirteen_factors(1_400_000, folder / "country.gpkg", FIELDS)
     outputs = {"OUTPUT": folder / "country-out.gpkg", "REPORT": folder / "country.html"}
@@ -93,7 +99,7 @@ def national(folder):
 
 def with_thirteen_factors(count, path, fields):
     """As many as the paper has."""
-    from severity_data import frame, saved
+    from severity.cases import frame, saved
 
     rng = np.random.default_rng(0)
     more = {f"code{levels}": rng.integers(levels, size=count) for levels in range(2, 9)}

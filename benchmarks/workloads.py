@@ -13,7 +13,7 @@ from roadrisk.roadrisk_qgis.models.simulation.region import CRASHES_PER_SEGMENT
 from measure import HERE
 
 sys.path.append(str(HERE.parent / "tests"))
-import crash_files
+from importing import files as crash_files
 
 SIZES = {"town": 500, "state": 20_000, "ten states": 200_000}
 """Segments. Each has 5.5 crashes on average."""

@@ -4,24 +4,24 @@ from qgis.core import QgsApplication, QgsProcessingProvider, QgsVectorFileWriter
 from qgis.PyQt.QtGui import QIcon
 
 from ..roadrisk_qgis.about import RESOURCES, version
-from .aggregate_crashes import AggregateCrashes
-from .base import Tool
-from .bayesian_rates import BayesianRates
-from .count_crashes import CountCrashes
-from .example_data import ExampleData
-from .high_injury_network import HighInjuryNetwork
-from .import_crashes import ImportCrashes
-from .install_packages import InstallPackages
-from .krige_weather import KrigeWeather
-from .network_kriging import NetworkKriging
-from .regression_kriging import RegressionKriging
-from .screen_network import ScreenNetwork
-from .segment_roads import SegmentRoads
-from .severity_shap import SeverityShap
-from .severity_shares import SeverityShares
-from .smeed import Smeed
-from .stationarity import Stationarity
-from .workflows import workflows
+from .aggregation.tool import AggregateCrashes
+from .framework.base import Tool
+from .framework.workflows import workflows
+from .high_injury.tool import FindHighInjuryNetwork
+from .importing.tool import ImportCrashes
+from .kriging.network_tool import NetworkKriging
+from .kriging.regression_tool import RegressionKriging
+from .packages.tool import InstallPackages
+from .rates.tool import BayesianRates
+from .roads.count_tool import CountCrashes
+from .roads.segment_tool import SegmentRoads
+from .screening.tool import ScreenNetwork
+from .severity.tool import SeverityShap
+from .shares.tool import SeverityShares
+from .simulation.tool import ExampleData
+from .smeed.tool import Smeed
+from .stationarity.tool import CheckStationarity
+from .weather.tool import KrigeWeather
 
 TOOLS: tuple[type[Tool], ...] = (
     ExampleData,
@@ -32,9 +32,9 @@ TOOLS: tuple[type[Tool], ...] = (
     AggregateCrashes,
     RegressionKriging,
     NetworkKriging,
-    Stationarity,
+    CheckStationarity,
     ScreenNetwork,
-    HighInjuryNetwork,
+    FindHighInjuryNetwork,
     BayesianRates,
     SeverityShares,
     Smeed,

@@ -8,11 +8,11 @@ from typing import Any
 from qgis.core import QgsApplication, QgsProcessingModelAlgorithm
 from qgis.PyQt.QtCore import QCoreApplication, Qt
 
-from ..processing_algorithms import lifetime
-from ..processing_algorithms.base import GROUPS
-from ..processing_algorithms.install_packages import InstallPackages
+from ..processing_algorithms.framework import lifetime
+from ..processing_algorithms.framework.base import GROUPS
+from ..processing_algorithms.framework.workflows import GROUP, Workflow
+from ..processing_algorithms.packages.tool import InstallPackages
 from ..processing_algorithms.provider import RoadRiskProvider
-from ..processing_algorithms.workflows import GROUP, Workflow
 from .translation import install_translator, tr
 
 
@@ -58,7 +58,7 @@ class RoadRiskPlugin:
                 action.triggered.connect(partial(_edit_a_copy, model.path))
 
     def _show_installer(self, checked: bool = False) -> None:
-        from .gui.installer import InstallerDialog
+        from ..processing_algorithms.packages.dialog import InstallerDialog
 
         if self._installer is None:
             self._installer = InstallerDialog(self._iface.mainWindow())
@@ -68,7 +68,7 @@ class RoadRiskPlugin:
     def _show_explorer(self, checked: bool = False) -> None:
         if self._explorer is None:
             try:
-                from .gui.severity_explorer import SeverityExplorer
+                from ..processing_algorithms.severity.explorer.dock import SeverityExplorer
             except Exception as error:
                 from .packages.blame import package_fault
 

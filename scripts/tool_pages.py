@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from headless import english_algorithms
 from qgis.core import Qgis, QgsProcessingAlgorithm, QgsProcessingParameterDefinition
 
-from roadrisk.processing_algorithms.base import GROUPS
-from roadrisk.processing_algorithms.workflows import GROUP_ID
+from roadrisk.processing_algorithms.framework.base import GROUPS
+from roadrisk.processing_algorithms.framework.workflows import GROUP_ID
 from roadrisk.roadrisk_qgis.about import ROOT
 
 FOLDER = ROOT / "docs" / "tools"

@@ -14,8 +14,8 @@ from xml.etree import ElementTree
 from headless import english_algorithms
 from qgis.core import QgsProcessingAlgorithm
 
-from roadrisk.processing_algorithms.base import Tool
-from roadrisk.processing_algorithms.wording import reword
+from roadrisk.processing_algorithms.framework.base import Tool
+from roadrisk.processing_algorithms.framework.wording import reword
 from roadrisk.roadrisk_qgis.about import ROOT
 from roadrisk.roadrisk_qgis.translation import CONTEXT, FOLDER
 
@@ -36,7 +36,8 @@ def algorithm_texts(algorithm: QgsProcessingAlgorithm) -> list[str]:
 
 def window_texts() -> Iterator[tuple[str, str]]:
     """Each with its module's name."""
-    for path in sorted((ROOT / "roadrisk_qgis").rglob("*.py")):
+    folders = ("processing_algorithms", "roadrisk_qgis")
+    for path in sorted(path for folder in folders for path in (ROOT / folder).rglob("*.py")):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             match node:
                 case ast.Call(func=ast.Name(id="tr"), args=[ast.Constant(value=text)]):

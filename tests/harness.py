@@ -70,12 +70,12 @@ def run_process(tool, **parameters):
 
 
 def in_desktop(scenario, folder, seconds=1800, **inputs):
-    """What a file, or desktop/scenario_NAME.py, returns in the desktop. Pictures go to `folder`."""
+    """What a file, or one named as in tests/, returns in the desktop. Pictures go to `folder`."""
     if not shutil.which("xvfb-run"):
         pytest.skip("The desktop tests need xvfb-run")
     scenarios, folder = Path(__file__).resolve().with_name("desktop"), Path(folder)
     if isinstance(scenario, str):
-        scenario = scenarios / f"scenario_{scenario}.py"
+        scenario = scenarios.parent / f"{scenario}.py"
     profile = folder / "profiles" / "default" / "QGIS"
     profile.mkdir(parents=True, exist_ok=True)
     shutil.copy(scenarios.parents[1] / "scripts" / "profile.ini", profile / "QGIS3.ini")

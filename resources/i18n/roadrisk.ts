@@ -3294,82 +3294,283 @@
   </message>
   <message>
    <source>No package of QGIS is changed. The ticked ones are downloaded with pip into {}</source>
-   <extracomment>installer</extracomment>
+   <extracomment>dialog</extracomment>
    <translation type="unfinished" />
   </message>
   <message>
    <source>CmdStan (optional, for the Stan engine): {}</source>
-   <extracomment>installer</extracomment>
+   <extracomment>dialog</extracomment>
    <translation type="unfinished" />
   </message>
   <message>
    <source>RoadRisk: Install Packages</source>
-   <extracomment>installer</extracomment>
+   <extracomment>dialog</extracomment>
    <translation type="unfinished" />
   </message>
   <message>
    <source>Download and build it</source>
-   <extracomment>installer</extracomment>
+   <extracomment>dialog</extracomment>
    <translation type="unfinished" />
   </message>
   <message>
    <source>Use Folder…</source>
-   <extracomment>installer</extracomment>
+   <extracomment>dialog</extracomment>
    <translation type="unfinished" />
   </message>
   <message>
    <source>Install</source>
-   <extracomment>installer</extracomment>
+   <extracomment>dialog</extracomment>
    <translation type="unfinished" />
   </message>
   <message>
    <source>Stop</source>
-   <extracomment>installer</extracomment>
+   <extracomment>dialog</extracomment>
    <translation type="unfinished" />
   </message>
   <message>
    <source>Installing. You can go on working in QGIS.</source>
-   <extracomment>installer</extracomment>
+   <extracomment>dialog</extracomment>
    <translation type="unfinished" />
   </message>
   <message>
    <source>Package</source>
-   <extracomment>installer</extracomment>
+   <extracomment>dialog</extracomment>
    <translation type="unfinished" />
   </message>
   <message>
    <source>State</source>
-   <extracomment>installer</extracomment>
+   <extracomment>dialog</extracomment>
    <translation type="unfinished" />
   </message>
   <message>
    <source>Needed by</source>
-   <extracomment>installer</extracomment>
+   <extracomment>dialog</extracomment>
    <translation type="unfinished" />
   </message>
   <message>
    <source>All packages are present. The tools are ready.</source>
-   <extracomment>installer</extracomment>
+   <extracomment>dialog</extracomment>
    <translation type="unfinished" />
   </message>
   <message>
    <source>CmdStan's Folder</source>
-   <extracomment>installer</extracomment>
+   <extracomment>dialog</extracomment>
    <translation type="unfinished" />
   </message>
   <message>
    <source>not found</source>
-   <extracomment>installer</extracomment>
+   <extracomment>dialog</extracomment>
    <translation type="unfinished" />
   </message>
   <message>
    <source>Cancelled.</source>
-   <extracomment>installer</extracomment>
+   <extracomment>dialog</extracomment>
    <translation type="unfinished" />
   </message>
   <message>
    <source>Packages missing: {0} of {1}.</source>
-   <extracomment>installer</extracomment>
+   <extracomment>dialog</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Reading the layer was stopped. Choose it again.</source>
+   <extracomment>dock</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>This model shows no gain over the class frequencies, so these plots may be noise.</source>
+   <extracomment>dock</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Reading explained crashes</source>
+   <extracomment>dock</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Severity Explorer</source>
+   <extracomment>dock</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>District map</source>
+   <extracomment>dock</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Explain class</source>
+   <extracomment>dock</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>A click picks a district or a crash, as the open tab says.</source>
+   <extracomment>dock</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>District</source>
+   <extracomment>dock</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Crash</source>
+   <extracomment>dock</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Reading the crashes…</source>
+   <extracomment>dock</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Pick on the Map</source>
+   <extracomment>dock</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Run Severity factors (SHAP), or open a layer of crashes that it explained.</source>
+   <extracomment>dock</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>No district layer of this run</source>
+   <extracomment>dock</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>The district layer has lost fields. Run the tool again.</source>
+   <extracomment>dock</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>{0} severe against {1:.1f} expected: {2}.</source>
+   <extracomment>maps</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Severity against the model's expectation</source>
+   <extracomment>maps</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Unlike elsewhere: {}.</source>
+   <extracomment>maps</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>{}: effect on predicted severity</source>
+   <extracomment>maps</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>{}: where it acts differently</source>
+   <extracomment>maps</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>That is too few to judge the model by.</source>
+   <extracomment>pages</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Raised for {0}: {1:.2f} times its base rate. Uncertainty {2:.2f}, on a scale from 0 to 1.</source>
+   <extracomment>pages</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Click a district on the map, and a cell above for its crashes.</source>
+   <extracomment>pages</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Selected on the map: {0:,} that were {1}, and raised for {2}.</source>
+   <extracomment>pages</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Show All Districts</source>
+   <extracomment>pages</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>All crashes</source>
+   <extracomment>pages</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>{:,} crashes.</source>
+   <extracomment>pages</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Click a crash on the map.</source>
+   <extracomment>pages</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>This crash was not scored, because the model trained on it.</source>
+   <extracomment>pages</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>of unknown severity</source>
+   <extracomment>pages</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Value</source>
+   <extracomment>pages</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>{0:.0%} predicted right; macro recall {1:.2f}.</source>
+   <extracomment>pages</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Raised for
+{}</source>
+   <extracomment>pages</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Crash {0} was {1}</source>
+   <extracomment>pages</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Was {}</source>
+   <extracomment>pages</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Effect on {}</source>
+   <extracomment>pages</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Log-odds of {0}: base {1:.2f}, score {2:.2f}</source>
+   <extracomment>plots</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>SHAP for {0}, {1:,} of the crashes</source>
+   <extracomment>plots</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>SHAP for {0}</source>
+   <extracomment>plots</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Log-odds above each class's base value</source>
+   <extracomment>plots</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>Mean |SHAP| for {}</source>
+   <extracomment>plots</extracomment>
    <translation type="unfinished" />
   </message>
   <message>
@@ -3395,207 +3596,6 @@
   <message>
    <source>The report could not be saved: {}</source>
    <extracomment>report_dialog</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Reading the layer was stopped. Choose it again.</source>
-   <extracomment>severity_explorer</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>This model shows no gain over the class frequencies, so these plots may be noise.</source>
-   <extracomment>severity_explorer</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Reading explained crashes</source>
-   <extracomment>severity_explorer</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Severity Explorer</source>
-   <extracomment>severity_explorer</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>District map</source>
-   <extracomment>severity_explorer</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Explain class</source>
-   <extracomment>severity_explorer</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>A click picks a district or a crash, as the open tab says.</source>
-   <extracomment>severity_explorer</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>District</source>
-   <extracomment>severity_explorer</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Crash</source>
-   <extracomment>severity_explorer</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Reading the crashes…</source>
-   <extracomment>severity_explorer</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Pick on the Map</source>
-   <extracomment>severity_explorer</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Run Severity factors (SHAP), or open a layer of crashes that it explained.</source>
-   <extracomment>severity_explorer</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>No district layer of this run</source>
-   <extracomment>severity_explorer</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>The district layer has lost fields. Run the tool again.</source>
-   <extracomment>severity_explorer</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>{0} severe against {1:.1f} expected: {2}.</source>
-   <extracomment>severity_maps</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Severity against the model's expectation</source>
-   <extracomment>severity_maps</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Unlike elsewhere: {}.</source>
-   <extracomment>severity_maps</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>{}: effect on predicted severity</source>
-   <extracomment>severity_maps</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>{}: where it acts differently</source>
-   <extracomment>severity_maps</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>That is too few to judge the model by.</source>
-   <extracomment>severity_pages</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Raised for {0}: {1:.2f} times its base rate. Uncertainty {2:.2f}, on a scale from 0 to 1.</source>
-   <extracomment>severity_pages</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Click a district on the map, and a cell above for its crashes.</source>
-   <extracomment>severity_pages</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Selected on the map: {0:,} that were {1}, and raised for {2}.</source>
-   <extracomment>severity_pages</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Show All Districts</source>
-   <extracomment>severity_pages</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>All crashes</source>
-   <extracomment>severity_pages</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>{:,} crashes.</source>
-   <extracomment>severity_pages</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Click a crash on the map.</source>
-   <extracomment>severity_pages</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>This crash was not scored, because the model trained on it.</source>
-   <extracomment>severity_pages</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>of unknown severity</source>
-   <extracomment>severity_pages</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Value</source>
-   <extracomment>severity_pages</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>{0:.0%} predicted right; macro recall {1:.2f}.</source>
-   <extracomment>severity_pages</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Raised for
-{}</source>
-   <extracomment>severity_pages</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Crash {0} was {1}</source>
-   <extracomment>severity_pages</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Was {}</source>
-   <extracomment>severity_pages</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Effect on {}</source>
-   <extracomment>severity_pages</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Log-odds of {0}: base {1:.2f}, score {2:.2f}</source>
-   <extracomment>severity_plots</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>SHAP for {0}, {1:,} of the crashes</source>
-   <extracomment>severity_plots</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>SHAP for {0}</source>
-   <extracomment>severity_plots</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Log-odds above each class's base value</source>
-   <extracomment>severity_plots</extracomment>
-   <translation type="unfinished" />
-  </message>
-  <message>
-   <source>Mean |SHAP| for {}</source>
-   <extracomment>severity_plots</extracomment>
    <translation type="unfinished" />
   </message>
   <message>

@@ -8,13 +8,13 @@ from qgis.core import QgsGeometry
 from ..models.arrays import Ints
 from ..models.progress import Progress
 from .features import Features, NewField, Reshape, extended
-from .reading import Layer, Table
+from .reading import InputLayer, InputTable
 
 
 @dataclass(frozen=True)
 class AreaRows:
-    table: Table
-    areas: Layer | None = None
+    table: InputTable
+    areas: InputLayer | None = None
     """A separate layer of polygons, if the user gave one."""
     area_of_row: Ints | None = None
     """The row of `areas`, or without them a number for each id; -1 where there is no id."""

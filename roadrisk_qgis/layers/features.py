@@ -21,7 +21,7 @@ from qgis.PyQt.QtCore import QDate, QMetaType
 
 from ..models.arrays import Geometries, Ints
 from ..models.progress import Progress
-from .reading import KEY, Layer, Table
+from .reading import KEY, InputLayer, InputTable
 
 _BATCH = 4096
 _FIELD_TYPES = {
@@ -101,7 +101,7 @@ class Features:
 class Joined:
     """Another layer's fields: its row for each output feature, and a prefix for clashing names."""
 
-    table: Table
+    table: InputTable
     rows: Ints
     prefix: str
 
@@ -126,7 +126,7 @@ def unused_name(wanted: str, taken: Sequence[str]) -> str:
 
 
 def extended(
-    table: Table,
+    table: InputTable,
     new_fields: Sequence[NewField],
     rows: Ints | None = None,
     joined: Joined | None = None,
@@ -143,7 +143,7 @@ def extended(
         additions = _Additions(new_fields)
         if joined:
             needed = set(joined.rows.tolist())
-            features = joined.table.features(progress.part(0, 0))
+            features = joined.table.features(progress.held())
             borrowed = {row: feature.attributes() for row, feature in features if row in needed}
         for row, feature in table.features(progress):
             outputs = range(first[row], first[row + 1])
@@ -189,7 +189,7 @@ def created(
     return Features(fields, new_fields, geometry_type, crs, count, produce)
 
 
-def in_crs_of(layer: Layer, geometries: Geometries) -> Geometries:
+def in_crs_of(layer: InputLayer, geometries: Geometries) -> Geometries:
     """Geometries in metres, back in the layer's own CRS."""
     moved = shapely.transform(geometries, lambda xy: layer.frame.from_metres(xy, layer.crs))
     return np.asarray(moved)
@@ -219,7 +219,7 @@ class _Additions:
 
 
 def _merge_fields(
-    table: Table, joined: Joined | None, new_fields: Sequence[NewField]
+    table: InputTable, joined: Joined | None, new_fields: Sequence[NewField]
 ) -> tuple[QgsFields, dict[str, str]]:
     """Our names win a clash, so that a saved model never reads an input's field for one of ours."""
     groups = [(table, "", "_src")] + ([(joined.table, joined.prefix, "")] if joined else [])

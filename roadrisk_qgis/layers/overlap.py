@@ -6,10 +6,10 @@ import shapely
 from ..models.arrays import Floats
 from ..models.errors import InputError
 from .metric import describe_crs
-from .reading import Layer
+from .reading import InputLayer
 
 
-def require_overlap(base: Layer, other: Layer, margin: float = 0.0) -> None:
+def require_overlap(base: InputLayer, other: InputLayer, margin: float = 0.0) -> None:
     """Stop unless a feature of `other` comes within `margin` metres of the extent of `base`."""
     reach = shapely.total_bounds(base.geometry) + margin * np.array([-1, -1, 1, 1])
     boxes = shapely.bounds(other.geometry)
@@ -41,10 +41,10 @@ def require_overlap(base: Layer, other: Layer, margin: float = 0.0) -> None:
     raise InputError(f"The layers do not overlap: {_locate(base)}, and {_locate(other)}. {cause}")
 
 
-def _looks_like_degrees(layer: Layer) -> bool:
+def _looks_like_degrees(layer: InputLayer) -> bool:
     return not layer.crs.isGeographic() and bool((np.abs(layer.stored_points) <= 180).all())
 
 
-def _locate(layer: Layer) -> str:
+def _locate(layer: InputLayer) -> str:
     x, y = np.median(layer.stored_points, axis=0)
     return f"{layer.title} lies around ({x:.7g}, {y:.7g}) in {describe_crs(layer.crs)}"

@@ -39,7 +39,7 @@ class RasterSampler:
         order = np.argsort(window, kind="stable")
         values = np.full(len(points), np.nan)
         for group in np.split(order, np.flatnonzero(np.diff(window[order])) + 1):
-            self._progress(0)
+            self._progress.check_cancel()
             if len(group):
                 values[inside[group]] = self._read(cells[group])
         return values

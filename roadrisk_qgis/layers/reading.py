@@ -38,7 +38,7 @@ _PLAIN_WKB = {bytes([kind, 0, 0, 0]) for kind in range(1, 7)} | {b""}
 
 
 @dataclass(frozen=True)
-class Table:
+class InputTable:
     """The rows of a feature source, in its order."""
 
     source: QgsProcessingFeatureSource
@@ -70,7 +70,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Layer(Table):
+class InputLayer(InputTable):
     geometry: Geometries
     """Flat, straight, valid and in metres. None where there is none."""
     frame: MetricFrame
@@ -90,7 +90,7 @@ def read_table(
     fields: Sequence[str] = (),
     expressions: Mapping[str, str] | None = None,
     on_geometry: Callable[[Any], None] | None = None,
-) -> Table:
+) -> InputTable:
     """Read `fields` and evaluate `expressions`. `on_geometry` gets each feature's WKB."""
     indexes = {name: field_index(source, title, name) for name in fields}
     compiled = {
@@ -137,7 +137,7 @@ def read_table(
         return Column(f"{label} of {title}", plain_values(values), name_row, list(stored.values()))
 
     keys = [] if key is None else stored[key]
-    return Table(
+    return InputTable(
         source,
         title,
         np.array(ids),
@@ -155,7 +155,7 @@ def read_layer(
     fields: Sequence[str] = (),
     expressions: Mapping[str, str] | None = None,
     frame: MetricFrame | None = None,
-) -> Layer:
+) -> InputLayer:
     """`read_table` with geometries, in `frame` or else in a frame chosen for this layer."""
     crs = source.sourceCrs()
     blobs: list[bytes] = []
@@ -181,7 +181,7 @@ def read_layer(
     repaired = shapely.make_valid(geometry[broken])
     # Repair turns a spike into a line, which would still count as part of the area.
     geometry[broken] = np.where(shapely.area(repaired) > 0, shapely.buffer(repaired, 0), repaired)
-    return Layer(**vars(table), geometry=geometry, frame=frame, stored_points=points)
+    return InputLayer(**vars(table), geometry=geometry, frame=frame, stored_points=points)
 
 
 def require_at_most(

@@ -219,6 +219,17 @@ class RasterStyle:
         )
 
 
+def first_on_top(renderer: QgsFeatureRenderer) -> QgsFeatureRenderer:
+    """Draw the first category last, or the few severe crashes would vanish under the rest."""
+    categories = renderer.categories()
+    for index, category in enumerate(categories):
+        symbol = category.symbol().clone()
+        symbol.symbolLayer(0).setRenderingPass(len(categories) - index)
+        renderer.updateCategorySymbol(index, symbol)
+    renderer.setUsingSymbolLevels(True)
+    return renderer
+
+
 def _in_legend(text: str) -> str:
     """A print layout's legend would evaluate what stands between [% and %]."""
     return text.replace("[%", "[ %")

@@ -9,8 +9,7 @@ import numpy as np
 
 from .arrays import Bools, Floats, Ints, Labels
 from .errors import InputError
-
-MAX_LEVELS = 60
+from .limits import MAX_COVARIATE_CLASSES
 
 
 class Transform(Enum):
@@ -92,10 +91,10 @@ class Term:
             varies = np.ptp(numbers) > 1e-12 * np.abs(numbers).max()
             return cls(covariate, float(numbers.mean()), float(numbers.std()) if varies else 0.0)
         counts = Counter(covariate.values[rows])
-        if len(counts) > MAX_LEVELS:
+        if len(counts) > MAX_COVARIATE_CLASSES:
             raise InputError(
                 f"The covariate {covariate.name} has {len(counts):,} different classes, and the "
-                f"limit is {MAX_LEVELS}. Names and ids are not covariates; group the classes."
+                f"limit is {MAX_COVARIATE_CLASSES}. Names and ids are not covariates; group the classes."
             )
         reference = min(counts, key=lambda level: (-counts[level], level))
         return cls(covariate, levels=(reference, *sorted(set(counts) - {reference})))

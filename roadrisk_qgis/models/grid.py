@@ -7,8 +7,8 @@ import numpy as np
 
 from .arrays import Floats, round_number
 from .errors import InputError
+from .limits import MAX_RASTER_CELLS
 
-MAX_CELLS = 50_000_000
 _DEFAULT_CELLS = 400_000
 
 Bounds = tuple[float, float, float, float]
@@ -31,10 +31,10 @@ class Grid:
             west, north = west - west % cell_size, north + -north % cell_size
         columns = max(1, math.ceil((east - west) / cell_size - 1e-6))
         rows = max(1, math.ceil((north - south) / cell_size - 1e-6))
-        if columns * rows > MAX_CELLS:
+        if columns * rows > MAX_RASTER_CELLS:
             raise InputError(
                 f"The raster would be too large: {columns:,} by {rows:,} cells of {cell_size:g} m, "
-                f"and the limit is {MAX_CELLS:,} cells. The cell size is in metres whatever the "
+                f"and the limit is {MAX_RASTER_CELLS:,} cells. The cell size is in metres whatever the "
                 f"CRS; try {default_cell_size(bounds):g}, or a smaller extent."
             )
         return cls(west, north, cell_size, columns, rows)

@@ -42,7 +42,7 @@ def points_in_polygons(
     points: Geometries, polygons: Geometries, progress: Progress, margin: float = 0.0
 ) -> Ints:
     """Two rows: each polygon, and a point that lies in it or within `margin` metres of it."""
-    tree = in_background(lambda: shapely.STRtree(points), progress.part(0, 0))
+    tree = in_background(lambda: shapely.STRtree(points), progress.held())
     test = ("dwithin", margin) if margin else ("intersects",)
 
     def pairs(part: slice) -> Ints:

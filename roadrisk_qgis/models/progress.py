@@ -28,6 +28,13 @@ class Progress:
         """The progress of a step that takes this one from `start` to `stop`."""
         return replace(self, start=self._overall(start), stop=self._overall(stop))
 
+    def held(self, fraction: float = 0.0) -> "Progress":
+        """For side work: the bar stays at `fraction`, and a cancel is still seen."""
+        return self.part(fraction, fraction)
+
+    def check_cancel(self) -> None:
+        self(0)
+
     def _overall(self, fraction: float) -> float:
         return self.start + (self.stop - self.start) * fraction
 

@@ -3,9 +3,8 @@
 import numpy as np
 
 from .arrays import Floats
+from .limits import MAX_COUNT
 from .parsing import Column
-
-MAX_COUNT = 10**9
 
 
 def whole_counts(column: Column) -> Floats:

@@ -2,7 +2,7 @@ import json
 from itertools import combinations
 
 import pytest
-from model_cases import model_inputs
+from framework.model_cases import model_inputs
 from qgis.core import QgsApplication
 
 from roadrisk.processing_algorithms.provider import TOOLS
@@ -19,7 +19,7 @@ def seen(town, tmp_path_factory):
     folder = tmp_path_factory.mktemp("batch")
     runs = {tool.tool_id: typical_run(tool.tool_id, town, folder) for tool in TOOLS}
     runs = json.loads(json.dumps(runs | model_inputs(town), default=str))
-    return in_desktop("batch", folder, runs=runs)
+    return in_desktop("desktop/scenario_batch", folder, runs=runs)
 
 
 def test_everything_runs_in_the_batch_dialog_with_temporary_outputs(seen):

@@ -16,7 +16,9 @@ def seen(town, tmp_path_factory):
     places = geopandas.points_from_xy(x, y, crs=4326)
     geopandas.GeoDataFrame({"value": values}, geometry=places).to_file(folder / "continent.gpkg")
     smeed = json.loads(json.dumps(typical_run("smeed", town, folder), default=str))
-    seen = in_desktop("lifetime", folder, continent=folder / "continent.gpkg", smeed=smeed)
+    seen = in_desktop(
+        "desktop/scenario_lifetime", folder, continent=folder / "continent.gpkg", smeed=smeed
+    )
     return seen | {"left": [path.name for path in folder.glob("*big*")]}
 
 

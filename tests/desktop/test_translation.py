@@ -43,7 +43,7 @@ def in_austria(translated_copy, monkeypatch):
 
 
 def test_the_desktop_shows_the_translation_and_keeps_the_ids(in_austria, plugin, tmp_path):
-    seen = in_desktop("translation", tmp_path)
+    seen = in_desktop("desktop/scenario_translation", tmp_path)
     assert len(seen["texts"]) > 700
     assert [text for text in seen["texts"] if not text.startswith("»")] == []
     assert set(seen["ids"]) == {tool.id() for tool in plugin.initProcessing().algorithms()}

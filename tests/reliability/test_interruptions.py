@@ -12,7 +12,7 @@ from qgis.core import QgsProcessingFeedback
 from reliability.cases import case_of, every_writer
 from reliability.data import Data
 
-from roadrisk.processing_algorithms.job import Job
+from roadrisk.processing_algorithms.framework.job import Job
 
 from harness import files_in, points, refusal, run
 

@@ -19,11 +19,11 @@ from qgis.core import (
     QgsProcessingFeedback,
     QgsProject,
 )
-from rate_cases import squares
+from rates.cases import squares
 from reliability.cases import case_of, definitions, every_reader, names_cause, tools_with
 from reliability.data import ROW
 
-from roadrisk.processing_algorithms.limits import EXCEPTIONS, most_features
+from roadrisk.roadrisk_qgis.models import limits
 
 MANUAL = Path(__file__).parents[2] / "docs" / "limits.md"
 CAUSES = "at most", "distance", "of a road"
@@ -86,7 +86,7 @@ def documented(tool):
 def test_a_layer_with_too_many_features_is_not_even_read(tool, tmp_path):
     case = case_of(tool)
     for name, data in case.layers.items():
-        most, path = most_features(tool, name), tmp_path / f"{name}.gpkg"
+        most, path = limits.most_features(tool, name), tmp_path / f"{name}.gpkg"
         data.in_file(path)
         with closing(sqlite3.connect(path)) as database, database:
             database.execute("UPDATE gpkg_ogr_contents SET feature_count = ?", [most + 1])
@@ -106,7 +106,7 @@ def test_a_heap_of_copies_of_one_road(tool):
 
 
 def test_the_limit_counts_what_a_filter_lets_through(monkeypatch):
-    monkeypatch.setitem(EXCEPTIONS, ("smeed", "INPUT"), 10)
+    monkeypatch.setitem(limits._FEATURES, ("smeed", "INPUT"), 10)
     case, project, context = case_of("smeed"), QgsProject(), QgsProcessingContext()
     context.setProject(project)
     part = QgsProcessingFeatureSourceDefinition(

@@ -11,7 +11,7 @@ import matplotlib.text
 import pytest
 from reliability.cases import case_of, every_reader
 
-from roadrisk.processing_algorithms.job import Job
+from roadrisk.processing_algorithms.framework.job import Job
 
 from harness import run
 

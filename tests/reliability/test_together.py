@@ -22,7 +22,9 @@ def test_all_tools_at_once_into_one_geopackage(tmp_path):
             files["OUTPUT"] = f"{shared}|layername={tool}"
         runs[tool] = case.settings | layers | files
 
-    seen = in_desktop("together", tmp_path, runs=runs, shown=f"{shared}|layername=shared")
+    seen = in_desktop(
+        "desktop/scenario_together", tmp_path, runs=runs, shown=f"{shared}|layername=shared"
+    )
 
     assert not {tool: run["log"] for tool, run in seen.items() if not run["results"]}
     for tool, run in seen.items():

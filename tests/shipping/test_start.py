@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from made_up_packages import write_wheel
+from packages.made_up import write_wheel
 
 from roadrisk.roadrisk_qgis.packages.requirements import REQUIREMENTS
 

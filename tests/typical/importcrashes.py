@@ -1,4 +1,4 @@
-from crash_files import unfallatlas, write
+from importing.files import unfallatlas, write
 
 OPTIONS = {
     "FORMAT": ["Recognise from the header", "Unfallatlas", "STATS19", "PRF", "FARS"],

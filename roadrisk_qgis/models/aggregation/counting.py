@@ -8,21 +8,21 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints, Labels
 from ..dates import Days, Period
-from ..design import MAX_LEVELS, usable_rows
+from ..design import usable_rows
 from ..errors import InputError
+from ..limits import MAX_AREA_PERIODS, MAX_COVARIATE_CLASSES
 from ..periods import Spans
 from ..progress import SILENT, Progress
 from ..wording import listed
 from .coverage import Coverage, find_coverage
 
-MAX_ROWS = 5_000_000
 _NAMED = 6
 UNKNOWN_CLASS = "unknown"
 _SEVERITIES = ["none", "slight", "serious", "fatal"]
 
 
 @dataclass(frozen=True)
-class Crashes:
+class CrashesToCount:
     area: Ints
     """-1 for none."""
     area_count: int
@@ -79,7 +79,7 @@ class Totals:
     warnings: list[str]
 
 
-def aggregate(crashes: Crashes, timing: Timing, progress: Progress = SILENT) -> Totals:
+def aggregate(crashes: CrashesToCount, timing: Timing, progress: Progress = SILENT) -> Totals:
     size, spans, gaps = len(crashes.area), crashes.spans, dict(crashes.no_area)
     weights = np.ones(size) if crashes.counts is None else crashes.counts
     calendar, period = None, np.zeros(size, dtype=np.int64)
@@ -161,10 +161,10 @@ def _periods(spans: Spans, calendar: Calendar, period: Period) -> Ints:
 
 
 def _require_room(shape: tuple[int, int], calendar: Calendar | None) -> None:
-    if calendar and shape[0] * shape[1] > MAX_ROWS:
+    if calendar and shape[0] * shape[1] > MAX_AREA_PERIODS:
         raise InputError(
             f"{shape[0]:,} areas by {shape[1]:,} periods, from {calendar.labels[0]} to "
-            f"{calendar.labels[-1]}, is more than the limit of {MAX_ROWS:,} rows. Choose a longer "
+            f"{calendar.labels[-1]}, is more than the limit of {MAX_AREA_PERIODS:,} rows. Choose a longer "
             "PERIOD, or set START and END."
         )
 
@@ -173,9 +173,9 @@ def _class_members(labels: Labels, counted: Bools) -> dict[str, Bools]:
     """Severities from mild to fatal, and other classes by name. Letter case does not matter."""
     key_of = {label: (label or UNKNOWN_CLASS).lower() for label in Counter(labels[counted])}
     keys = set(key_of.values())
-    if len(keys) > MAX_LEVELS:
+    if len(keys) > MAX_COVARIATE_CLASSES:
         raise InputError(
-            f"CLASS has {len(keys):,} different values, and the limit is {MAX_LEVELS}. Choose a "
+            f"CLASS has {len(keys):,} different values, and the limit is {MAX_COVARIATE_CLASSES}. Choose a "
             "field such as severity."
         )
     order = [key for key in _SEVERITIES if key in keys] + sorted(keys - set(_SEVERITIES))
@@ -185,7 +185,7 @@ def _class_members(labels: Labels, counted: Bools) -> dict[str, Bools]:
 
 
 def _warnings(
-    crashes: Crashes, counted: Bools, calendar: Calendar | None, timing: Timing
+    crashes: CrashesToCount, counted: Bools, calendar: Calendar | None, timing: Timing
 ) -> list[str]:
     lines = []
     if calendar and (gaps := calendar.coverage.gaps()):

@@ -15,7 +15,7 @@ def place_crashes(
     crashes: Geometries, areas: Geometries, ids: Labels | None, progress: Progress
 ) -> Ints:
     """Each crash's area, or -1. On a border, the first area by id, or else from the west."""
-    points = in_background(lambda: _points(crashes), progress.part(0, 0))
+    points = in_background(lambda: _points(crashes), progress.held())
     area, crash = points_in_polygons(points, areas, progress, BORDER_METRES)
     east, north = np.nan_to_num(midpoints(areas)).round().T
     names = np.zeros(len(areas)) if ids is None else ids.astype(str)

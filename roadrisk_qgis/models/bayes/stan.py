@@ -28,13 +28,13 @@ from ..arrays import Floats
 from ..compiled import cache_folder
 from ..errors import InputError
 from ..folders import new_folder
+from ..limits import MAX_STAN_NUMBERS
 from ..progress import THREADS, Progress, in_background
 from .diagnostics import effective_draws, r_hat
 
 MAX_R_HAT = 1.05
 MIN_EFFECTIVE_DRAWS = 100
 MAX_DIVERGENT_SHARE = 0.01
-MAX_STORED_NUMBERS = 150_000_000
 _CAREFUL_ACCEPTANCE = 0.995
 _LONGER = 4
 _WATCHED_PER_VARIABLE = 60
@@ -59,10 +59,10 @@ class Sampling:
     """Faster where there are few parameters and they are correlated."""
 
     def require_room(self, numbers_per_draw: int) -> None:
-        if (stored := numbers_per_draw * self.chains * self.draws) > MAX_STORED_NUMBERS:
+        if (stored := numbers_per_draw * self.chains * self.draws) > MAX_STAN_NUMBERS:
             raise InputError(
                 f"Stan would have to keep {stored:,} numbers, and the limit is "
-                f"{MAX_STORED_NUMBERS:,}. Use the built-in engine, or fewer draws."
+                f"{MAX_STAN_NUMBERS:,}. Use the built-in engine, or fewer draws."
             )
 
 
@@ -111,7 +111,7 @@ def sample(
     `inits` holds each chain's starting values. Parameters without one start near 0.
     Chains that diverge are run once more with shorter steps, and slow ones for longer.
     """
-    executable = in_background(lambda: compiled_program(program), progress.part(0, 0))
+    executable = in_background(lambda: compiled_program(program), progress.held())
     with tempfile.TemporaryDirectory(prefix="roadrisk-stan-") as name:
         folder = Path(name)
         _cmdstanpy().write_stan_json(str(folder / "data.json"), data)

@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 
 from ..arrays import Floats, Labels
 from ..errors import InputError
+from ..limits import MAX_IMPORT_CELLS, MAX_IMPORT_ROWS
 from ..progress import Progress
 from .fields import derive, has_strange_code
 from .files import File, Unpacker
 from .formats import Format, folded
 from .positions import Geodesy, place
 from .recognition import find_headers, why_not_recognised
-from .tables import MAX_CELLS, MAX_ROWS, Reading, Rejected, Table, read_table, too_large
+from .tables import Reading, Rejected, TextTable, read_table, too_large
 from .values import TableNumbers, source_columns
 
 _CURE = " For another table, name its X and Y columns and their CRS, or give a FORMAT_FILE."
@@ -25,14 +26,14 @@ _CURE = " For another table, name its X and Y columns and their CRS, or give a F
 
 @dataclass(frozen=True)
 class Found:
-    tables: list[Table]
+    tables: list[TextTable]
     paths: set[Path]
     skipped: list[str]
     """A sentence for each file that was passed over."""
 
 
 @dataclass(frozen=True)
-class Crashes:
+class ImportedCrashes:
     format: Format
     points: Floats
     source: dict[str, NDArray[Any]]
@@ -69,7 +70,7 @@ def read_tables(
             found.paths.add(file.path)
             rows = sum(len(table.lines) + len(table.rejected) for table in found.tables)
             columns = {key for table in found.tables for key in table.columns}
-            if rows > MAX_ROWS or rows * len(columns) > MAX_CELLS:
+            if rows > MAX_IMPORT_ROWS or rows * len(columns) > MAX_IMPORT_CELLS:
                 raise too_large(table.name)
     if not found.tables:
         others = " No other file is a crash table either." * (len(found.skipped) > 1)
@@ -78,7 +79,9 @@ def read_tables(
     return found
 
 
-def import_crashes(tables: Sequence[Table], geodesy: Geodesy, progress: Progress) -> Crashes:
+def import_crashes(
+    tables: Sequence[TextTable], geodesy: Geodesy, progress: Progress
+) -> ImportedCrashes:
     kept, readers, points, fields = [], [], [], []
     rejected, notes, warnings = list[Rejected](), [], []
     seen: dict[object, str] = {}
@@ -107,11 +110,13 @@ def import_crashes(tables: Sequence[Table], geodesy: Geodesy, progress: Progress
         raise InputError(_nothing_placed(tables[0], rejected))
     source = source_columns(kept, readers, progress.part(0.7, 1))
     merged = {name: np.concatenate([own[name] for own in fields]) for name in fields[0]}
-    return Crashes(tables[0].format, np.vstack(points), source, merged, rejected, notes, warnings)
+    return ImportedCrashes(
+        tables[0].format, np.vstack(points), source, merged, rejected, notes, warnings
+    )
 
 
 def _mark_repeats(
-    table: Table, xy: Floats, reasons: Labels, seen: dict[object, str], progress: Progress
+    table: TextTable, xy: Floats, reasons: Labels, seen: dict[object, str], progress: Progress
 ) -> None:
     """Reject the crashes that an earlier file had, as when a zip lies beside its contents.
 
@@ -121,7 +126,7 @@ def _mark_repeats(
     identified = bool(identity) and all(identity)
     placed, parts = reasons == "", []
     for column in filter(None, identity if identified else table.columns.values()):
-        progress(0)
+        progress.check_cancel()
         hashes = np.array([hash(folded(text)) for text in column.texts], dtype=np.int64)
         parts.append(column.spread(hashes)[placed].tolist())
     keys = list(map(hash, zip(*xy[placed].round(6).T.tolist(), *parts, strict=True)))
@@ -131,7 +136,7 @@ def _mark_repeats(
     seen |= {key: table.name for key, name in zip(keys, earlier, strict=True) if not name}
 
 
-def _nothing_placed(table: Table, rejected: Sequence[Rejected]) -> str:
+def _nothing_placed(table: TextTable, rejected: Sequence[Rejected]) -> str:
     if not rejected:
         return f"{table.name} has a header, but no rows."
     commonest = Counter(row.reason for row in rejected).most_common(1)[0][0]

@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..parsing import Column
 from ..progress import Progress
 from .formats import CALENDAR, STANDARD, WEEKDAYS, Rule, folded
-from .tables import Cells, Table
+from .tables import TextCells, TextTable
 from .values import TableNumbers
 
 _EXAMPLES = 8
@@ -29,7 +29,7 @@ class Derived:
     warnings: list[str]
 
 
-def has_strange_code(table: Table) -> Bools:
+def has_strange_code(table: TextTable) -> Bools:
     """The rows with something else where one of the format's codes belongs."""
     strange = np.zeros(len(table.lines), dtype=bool)
     for rule in table.format.rules.values():
@@ -42,11 +42,11 @@ def has_strange_code(table: Table) -> Bools:
     return strange
 
 
-def derive(table: Table, numbers: TableNumbers, progress: Progress) -> Derived:
+def derive(table: TextTable, numbers: TableNumbers, progress: Progress) -> Derived:
     reader = _Reader(table, numbers)
     values: dict[str, NDArray[Any]] = {}
     for name in dict.fromkeys([*STANDARD, *table.format.rules]):
-        progress(0)
+        progress.check_cancel()
         if name not in CALENDAR:
             values[name] = reader.condition(name)
     values |= reader.calendar(values["weekday"])
@@ -54,7 +54,7 @@ def derive(table: Table, numbers: TableNumbers, progress: Progress) -> Derived:
 
 
 class _Reader:
-    def __init__(self, table: Table, numbers: TableNumbers) -> None:
+    def __init__(self, table: TextTable, numbers: TableNumbers) -> None:
         self._table, self._numbers, self._size = table, numbers, len(table.lines)
         self.warnings: list[str] = []
 
@@ -86,7 +86,7 @@ class _Reader:
         hour = self._number("hour", self._hours)
         return {"year": year, "month": month, "weekday": weekday, "hour": hour, "date": date}
 
-    def _source(self, name: str) -> tuple[Rule, Cells]:
+    def _source(self, name: str) -> tuple[Rule, TextCells]:
         """The field's column, empty where it says "unknown" or if the file lacks it."""
         rule = self._table.format.rules.get(name, Rule(name))
         column = self._table.column(rule.column) if rule.column else None
@@ -95,20 +95,20 @@ class _Reader:
                 self.warnings.append(
                     f"{self._table.name} has no column {rule.column}, so {name} is NULL there."
                 )
-            return rule, Cells("", [""], np.zeros(self._size, np.int32))
+            return rule, TextCells("", [""], np.zeros(self._size, np.int32))
         unknown = set(map(folded, rule.unknown))
         if not unknown:
             return rule, column
         texts = ["" if folded(text) in unknown else text for text in column.texts]
-        return rule, Cells(column.name, texts, column.index)
+        return rule, TextCells(column.name, texts, column.index)
 
-    def _number(self, name: str, read: Callable[[Cells], Floats]) -> Floats:
+    def _number(self, name: str, read: Callable[[TextCells], Floats]) -> Floats:
         _, column = self._source(name)
         numbers = read(column)
         self._account(name, column, np.isnan(numbers))
         return column.spread(numbers)
 
-    def _hours(self, column: Cells) -> Floats:
+    def _hours(self, column: TextCells) -> Floats:
         numbers = self._numbers.of(column)
         whole = _whole(numbers, 0, 2400)
         if 2 * (column.spread(whole) > 99).sum() > np.isfinite(column.spread(whole)).sum():
@@ -118,7 +118,7 @@ class _Reader:
         ]
         if len(clocks) > 1 and set(clocks) <= {"", "00:00", "00:00:00"}:
             clocks = [""] * len(clocks)  # Dates without times, as spreadsheets show them.
-        timed = np.floor(_each(Cells(column.name, clocks, column.index), hours))
+        timed = np.floor(_each(TextCells(column.name, clocks, column.index), hours))
         return np.where(np.isnan(numbers), timed, _whole(numbers, 0, 24) % 24)
 
     def _dates(self, weekday: Labels) -> Days:
@@ -154,7 +154,7 @@ class _Reader:
             labels[counts > 0], labels[~(counts >= 0)] = label, None
         return labels
 
-    def _account(self, name: str, column: Cells, unread: Bools) -> None:
+    def _account(self, name: str, column: TextCells, unread: Bools) -> None:
         """Warn of values that became NULL. Where most of a standard field's do, stop."""
         filled = np.fromiter(map(bool, column.texts), bool, len(column.texts))
         lost = int(column.spread(unread & filled).sum())
@@ -193,7 +193,7 @@ def _whole(numbers: Floats, least: int, most: int) -> Floats:
     return np.where((numbers >= least) & (numbers <= most) & (numbers % 1 == 0), numbers, np.nan)
 
 
-def _each(column: Cells, parse: Callable[[Column], Floats]) -> Floats:
+def _each(column: TextCells, parse: Callable[[Column], Floats]) -> Floats:
     """NaN for each text at which `parse` would stop."""
     parsed, misread = dict.fromkeys(column.texts, np.nan), 0
     with suppress(InputError):

@@ -13,10 +13,9 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from ..errors import InputError
+from ..limits import MAX_IMPORT_BYTES, MAX_IMPORT_FILE_BYTES, MAX_IMPORT_FILES
 from ..progress import Progress
 
-MAX_FILE_BYTES, MAX_TOTAL_BYTES, MAX_FILES = 500_000_000, 4_000_000_000, 2_000
-"""Sizes are unpacked ones."""
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 _TABLES = (".csv", ".txt", ".tsv", ".tab", *SPREADSHEETS)
 _BLOCK = 2**22
@@ -38,14 +37,16 @@ def find_files(path: Path) -> list[File]:
     if path.is_dir():
         wanted = (*_TABLES, ".zip", ".gz")
         found = (p for p in path.rglob("*") if _is_listed(p.relative_to(path).as_posix(), wanted))
-        paths = sorted(islice(filter(Path.is_file, found), MAX_FILES + 1))
+        paths = sorted(islice(filter(Path.is_file, found), MAX_IMPORT_FILES + 1))
         files = [file for p in paths for file in _files_in(p, p.relative_to(path).as_posix())]
     else:
         files = _files_in(path, path.name)
     if not files:
         raise InputError(f"{path.name} holds no table. Tables end in {', '.join(_TABLES)}.")
-    if len(files) > MAX_FILES:
-        raise InputError(f"{path.name} holds more than {MAX_FILES:,} tables, which is the limit.")
+    if len(files) > MAX_IMPORT_FILES:
+        raise InputError(
+            f"{path.name} holds more than {MAX_IMPORT_FILES:,} tables, which is the limit."
+        )
     return files
 
 
@@ -66,7 +67,7 @@ class Unpacker:
     def _blocks(self, stream: IO[bytes], name: str, progress: Progress) -> Iterator[bytes]:
         size = 0
         while block := stream.read(_BLOCK):
-            progress(0)
+            progress.check_cancel()
             self._count(name, size, len(block))
             size += len(block)
             yield block
@@ -74,9 +75,9 @@ class Unpacker:
     def _count(self, name: str, before: int, more: int) -> None:
         self._total += more
         _check_size(name, before + more)
-        if self._total > MAX_TOTAL_BYTES:
+        if self._total > MAX_IMPORT_BYTES:
             raise InputError(
-                f"The tables up to {name} hold more than {MAX_TOTAL_BYTES / 1e9:g} GB unpacked, "
+                f"The tables up to {name} hold more than {MAX_IMPORT_BYTES / 1e9:g} GB unpacked, "
                 "which is the limit. Import fewer at a time."
             )
 
@@ -116,9 +117,9 @@ def _is_listed(name: str, suffixes: tuple[str, ...]) -> bool:
 
 
 def _check_size(name: str, size: int) -> None:
-    if size > MAX_FILE_BYTES:
+    if size > MAX_IMPORT_FILE_BYTES:
         raise InputError(
-            f"{name} holds more than {MAX_FILE_BYTES / 1e6:g} MB unpacked, which is the limit for "
+            f"{name} holds more than {MAX_IMPORT_FILE_BYTES / 1e6:g} MB unpacked, which is the limit for "
             "one table. Import it in parts, such as one file for each year."
         )
 

@@ -9,7 +9,7 @@ from ..arrays import Bools, Floats, Labels
 from ..errors import InputError
 from ..progress import Progress
 from .formats import Position
-from .tables import Table
+from .tables import TextTable
 from .values import TableNumbers
 
 MAX_DISAGREEMENT = 1000.0
@@ -31,7 +31,7 @@ class Geodesy:
 
 
 def place(
-    table: Table, numbers: TableNumbers, geodesy: Geodesy, progress: Progress
+    table: TextTable, numbers: TableNumbers, geodesy: Geodesy, progress: Progress
 ) -> tuple[Floats, Labels]:
     """Each row's point, and its reason, which is empty if it is placed.
 
@@ -41,12 +41,12 @@ def place(
     reasons = np.full(len(table.lines), _MISSING, dtype=object)
     unit = geodesy.metres_per_unit(table.format.positions[0].crs)
     for position in table.format.positions:
-        progress(0)
+        progress.check_cancel()
         if not (table.column(position.x) and table.column(position.y)):
             continue
         xy, own = _checked(table, position, numbers, geodesy)
         xy[own != ""] = np.nan
-        progress(0)
+        progress.check_cancel()
         if (own == "").any():
             xy = geodesy.to_output(xy, position.crs)
         own[(own == "") & np.isnan(xy).any(axis=1)] = "outside the area"
@@ -61,7 +61,7 @@ def place(
 
 
 def _checked(
-    table: Table, position: Position, numbers: TableNumbers, geodesy: Geodesy
+    table: TextTable, position: Position, numbers: TableNumbers, geodesy: Geodesy
 ) -> tuple[Floats, Labels]:
     columns = [table.columns[table.format.key(name)] for name in (position.x, position.y)]
     box = np.reshape(position.bounds or geodesy.bounds(position.crs), (2, 2))

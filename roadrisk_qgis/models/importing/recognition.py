@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..limits import MAX_IMPORT_COLUMNS
 from .formats import Format
-from .tables import MAX_COLUMNS, Reading, Row
+from .tables import Reading, Row
 
 _NAMES_SHOWN = 40
 
@@ -22,14 +23,14 @@ def find_headers(readings: Sequence[Reading], formats: Sequence[Format]) -> list
     for reading in readings:
         for row in reading.first_rows:
             for format in formats:
-                if reading.name not in found and not format.lacks(row[1][: MAX_COLUMNS + 1]):
+                if reading.name not in found and not format.lacks(row[1][: MAX_IMPORT_COLUMNS + 1]):
                     found[reading.name] = Header(reading, row, format)
     return list(found.values())
 
 
 def why_not_recognised(readings: Sequence[Reading], formats: Sequence[Format]) -> str:
     """The rest of a sentence that begins with the file's name."""
-    rows = [cells[:MAX_COLUMNS] for reading in readings for _, cells in reading.first_rows]
+    rows = [cells[:MAX_IMPORT_COLUMNS] for reading in readings for _, cells in reading.first_rows]
     rows = [names for cells in rows if (names := [c.strip() for c in cells if c.strip()])]
     if not rows:
         return "is empty"

@@ -13,11 +13,10 @@ from numpy.typing import NDArray
 
 from ..arrays import Bools, Ints
 from ..errors import InputError
+from ..limits import MAX_IMPORT_CELLS, MAX_IMPORT_COLUMNS, MAX_IMPORT_ROWS
 from ..progress import Progress
 from .formats import Format
 
-MAX_CELLS, MAX_ROWS = 150_000_000, 3_000_000
-MAX_COLUMNS = 1_000
 HEADER_LINES = 50
 """How far down the header may be."""
 Row = tuple[int, list[str]]
@@ -35,7 +34,7 @@ class Rejected(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Cells:
+class TextCells:
     """A column: its distinct texts, and each row's place among them."""
 
     name: str
@@ -46,25 +45,25 @@ class Cells:
         """A value for each text as a value for each row."""
         return np.asarray(values, dtype=object if isinstance(values, list) else None)[self.index]
 
-    def only(self, rows: Bools) -> "Cells":
+    def only(self, rows: Bools) -> "TextCells":
         used = np.bincount(self.index[rows], minlength=len(self.texts)) > 0
         texts = np.array(self.texts, dtype=object)[used].tolist()
-        return Cells(self.name, texts, (np.cumsum(used, dtype=np.int32) - 1)[self.index[rows]])
+        return TextCells(self.name, texts, (np.cumsum(used, dtype=np.int32) - 1)[self.index[rows]])
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     name: str
     format: Format
-    columns: dict[str, Cells]
+    columns: dict[str, TextCells]
     """By `Format.key`."""
     lines: Ints
     rejected: list[Rejected]
 
-    def column(self, name: str) -> Cells | None:
+    def column(self, name: str) -> TextCells | None:
         return self.columns.get(self.format.key(name))
 
-    def without(self, reasons: NDArray[np.object_]) -> "Table":
+    def without(self, reasons: NDArray[np.object_]) -> "TextTable":
         """The rows whose reason is empty. The others join `rejected`."""
         kept = reasons == ""
         if kept.all():
@@ -73,7 +72,9 @@ class Table:
         rows = zip(self.lines[~kept].tolist(), reasons[~kept], *cells, strict=True)
         rejected = [_rejected(self.name, line, reason, row) for line, reason, *row in rows]
         columns = {key: column.only(kept) for key, column in self.columns.items()}
-        return Table(self.name, self.format, columns, self.lines[kept], self.rejected + rejected)
+        return TextTable(
+            self.name, self.format, columns, self.lines[kept], self.rejected + rejected
+        )
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ def text_readings(name: str, data: bytes, encoding: str) -> list[Reading]:
             f"{name} is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
             "If it is a table, give its ENCODING, such as cp1250."
         )
-    if max(data.count(b"\n"), data.count(b"\r")) > 2 * MAX_ROWS:
+    if max(data.count(b"\n"), data.count(b"\r")) > 2 * MAX_IMPORT_ROWS:
         raise too_large(name)
     # Not best(), which goes by language, and took a UTF-8 table of numbers for Windows-1252.
     encoding = min(fits, key=lambda fit: len(str(fit))).encoding.replace("utf_8", "utf_8_sig")
@@ -108,16 +109,16 @@ def text_readings(name: str, data: bytes, encoding: str) -> list[Reading]:
         def rows_after(line: int, width: int) -> Iterator[Row]:
             return islice(_split(lines, line - 1, separator, width), 1, None)
 
-        first = [line[: 200 * MAX_COLUMNS] for line in lines[:HEADER_LINES]]
+        first = [line[: 200 * MAX_IMPORT_COLUMNS] for line in lines[:HEADER_LINES]]
         return Reading(name, list(_split(first, 0, separator, None)), rows_after, len(lines))
 
     return [reading(separator) for separator in _SEPARATORS]
 
 
-def read_table(reading: Reading, header: Row, format: Format, progress: Progress) -> Table:
+def read_table(reading: Reading, header: Row, format: Format, progress: Progress) -> TextTable:
     line, names = header
     width, rejected, lines = len(names), [], list[int]()
-    if width > MAX_COLUMNS:
+    if width > MAX_IMPORT_COLUMNS:
         raise too_large(reading.name)
     # Separators at the end of the header make no columns that a row must have.
     named = max(place for place, name in enumerate(names, 1) if name.strip())
@@ -142,10 +143,10 @@ def read_table(reading: Reading, header: Row, format: Format, progress: Progress
             whole.append(cells)
         for place, index, column in zip(places, indexes, zip(*whole, strict=True), strict=False):
             index.append(np.fromiter(map(place.__getitem__, column), np.int32, len(whole)))
-        if len(lines) + len(rejected) > MAX_ROWS or len(lines) * width > MAX_CELLS:
+        if len(lines) + len(rejected) > MAX_IMPORT_ROWS or len(lines) * width > MAX_IMPORT_CELLS:
             raise too_large(reading.name)
 
-    columns: dict[str, Cells] = {}
+    columns: dict[str, TextCells] = {}
     blank = dict.fromkeys(
         chain.from_iterable((t, t.lower(), t.upper()) for t in (*format.missing, "Null", "NaN")), ""
     )
@@ -156,14 +157,14 @@ def read_table(reading: Reading, header: Row, format: Format, progress: Progress
             name = " ".join(name.split()) or f"column_{number}"
             while format.key(name) in columns:
                 name += f"_{number}"
-            columns[format.key(name)] = Cells(name, texts, np.concatenate(index))
-    return Table(reading.name, format, columns, np.array(lines, dtype=np.int64), rejected)
+            columns[format.key(name)] = TextCells(name, texts, np.concatenate(index))
+    return TextTable(reading.name, format, columns, np.array(lines, dtype=np.int64), rejected)
 
 
 def too_large(name: str) -> InputError:
     return InputError(
-        f"With {name} the import passes its limit of {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns "
-        f"or {MAX_CELLS:,} cells. Import it in parts, such as a few years at a time."
+        f"With {name} the import passes its limit of {MAX_IMPORT_ROWS:,} rows, {MAX_IMPORT_COLUMNS:,} columns "
+        f"or {MAX_IMPORT_CELLS:,} cells. Import it in parts, such as a few years at a time."
     )
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..arrays import Floats
 from ..parsing import read_numbers
 from ..progress import Progress
-from .tables import Cells, Table
+from .tables import TextCells, TextTable
 
 # Leading zeros, a plus, 16 digits or 12E3 mark an id, which a number would change.
 _ID = re.compile(r"^(?:-?0\d|\+|-?\d{16,}$|\d+[eE]\d+$)", re.MULTILINE)
@@ -22,8 +22,8 @@ _SAMPLE = 200
 class TableNumbers:
     """Reads the columns of one file, whose decimal mark settles what a column leaves open."""
 
-    def __init__(self, table: Table) -> None:
-        self._read: dict[tuple[int, bool], tuple[Cells, Floats, bool]] = {}
+    def __init__(self, table: TextTable) -> None:
+        self._read: dict[tuple[int, bool], tuple[TextCells, Floats, bool]] = {}
         samples = [column.texts[:_SAMPLE] for column in table.columns.values()]
         points, commas = (
             sum(
@@ -36,13 +36,13 @@ class TableNumbers:
         )
         self._comma = None if points == commas else commas > points
 
-    def of(self, column: Cells, comma: bool | None = None) -> Floats:
+    def of(self, column: TextCells, comma: bool | None = None) -> Floats:
         """A number or NaN for each distinct text. `comma` settles only what the column does not."""
         numbers, unclear = self._once(column, False)
         comma = bool(self._comma) if comma is None else comma
         return self._once(column, True)[0] if unclear and comma else numbers
 
-    def typed(self, column: Cells) -> NDArray[Any]:
+    def typed(self, column: TextCells) -> NDArray[Any]:
         """For each row: numbers if all are, and else the text."""
         sample = [text for text in column.texts[:_SAMPLE] if text]
         if not np.isnan(_numbers(sample, False)[0]).any() and not _ID.search(
@@ -55,18 +55,18 @@ class TableNumbers:
                 return column.spread(numbers)
         return as_text(column)
 
-    def _once(self, column: Cells, comma: bool) -> tuple[Floats, bool]:
+    def _once(self, column: TextCells, comma: bool) -> tuple[Floats, bool]:
         if (id(column), comma) not in self._read:
             self._read[id(column), comma] = column, *_numbers(column.texts, comma)
         return self._read[id(column), comma][1:]
 
 
-def as_text(column: Cells) -> NDArray[Any]:
+def as_text(column: TextCells) -> NDArray[Any]:
     return column.spread([text or None for text in column.texts])
 
 
 def source_columns(
-    tables: Sequence[Table], numbers: Sequence[TableNumbers], progress: Progress
+    tables: Sequence[TextTable], numbers: Sequence[TableNumbers], progress: Progress
 ) -> dict[str, NDArray[Any]]:
     """The tables' columns end to end, each under the name that it has in the first."""
     format = tables[0].format
@@ -76,7 +76,7 @@ def source_columns(
     for done, key in enumerate(keys):
         progress(done / len(keys))
         cells = [
-            table.columns.get(key) or Cells("", [""], np.zeros(len(table.lines), np.int32))
+            table.columns.get(key) or TextCells("", [""], np.zeros(len(table.lines), np.int32))
             for table in tables
         ]
         pairs = zip(numbers, cells, strict=True)

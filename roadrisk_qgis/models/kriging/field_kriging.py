@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..blas import one_blas_thread
-from ..latent.model import LatentModel, Posterior, Prior
+from ..latent.model import LatentModel, LatentPosterior, Prior
 from ..latent.network_field import Mesh, NetworkField
 from ..latent.search import maximise
 from ..progress import SILENT, Progress, in_background, on_threads
@@ -15,7 +15,7 @@ from ..regression import least_squares
 from .likelihood import log_prior
 from .observations import Sample
 from .validation import LeaveOneOut
-from .variogram import Model, Variogram
+from .variogram import Variogram, VariogramModel
 
 MOST_TO_FIT_WHOLE = 40_000
 _REGIONS = 8
@@ -110,12 +110,12 @@ def krige_field(
     With noise D and h = Var(fitted) / D, leaving a value out turns its residual r into
     r / (1 - h), with the variance D / (1 - h).
     """
-    waiting, seen = progress.part(0, 0), sample.rows
+    waiting, seen = progress.held(), sample.rows
     ordinary = least_squares(sample.matrix, sample.values)
     residuals, weights = np.zeros((2, len(matrix)))
     residuals[seen], weights[seen] = ordinary.residuals, 1 / shape.noise(sample.inverse_sizes)
 
-    def solve() -> tuple[Posterior, Floats]:
+    def solve() -> tuple[LatentPosterior, Floats]:
         field = NetworkField(mesh)
         model = LatentModel(mesh.design, field.structure, np.nan_to_num(matrix), _RIDGE)
         prior = Prior(field.precision(shape.partial_sill, shape.range), 0.0)
@@ -187,7 +187,7 @@ class _Likelihood:
         sill, reach, *odds = np.exp(point).tolist()
         nugget = 1 / (1 + sum(odds))
         sampling = (1 - nugget) / self._sample.typical_inverse_size if odds else 0.0
-        return Variogram(Model.EXPONENTIAL, nugget, sill, reach, sampling)
+        return Variogram(VariogramModel.EXPONENTIAL, nugget, sill, reach, sampling)
 
     def score(self, point: Floats) -> float:
         shape = self.shape(point)
@@ -216,7 +216,7 @@ class _Likelihood:
         best = maximise(log_likelihood, np.ones(1), -bound, bound, "The noise model")
         return best.point, best.value
 
-    def _solve(self, shape: Variogram) -> tuple[Posterior, float, float]:
+    def _solve(self, shape: Variogram) -> tuple[LatentPosterior, float, float]:
         """The posterior at unit scale, the most likely scale, and the log likelihood there."""
         weights = 1 / shape.noise(self._inverse_sizes)
         prior = self._field.prior(shape.partial_sill, shape.range)

@@ -10,7 +10,7 @@ from ..progress import Progress
 from ..regression import least_squares
 from .neighbourhoods import Conditioning
 from .observations import Sample
-from .variogram import FixedParameters, Model, Variogram
+from .variogram import FixedParameters, Variogram, VariogramModel
 
 _MAX_TERMS = 8000
 _MAX_STEPS = 100
@@ -69,7 +69,9 @@ class Likelihood:
         score = log_likelihood + log_prior(variogram, self._sample)
         return Evaluation(variogram, log_likelihood, score, errors, found.variance)
 
-    def fit(self, model: Model, fixed: FixedParameters, start: Variogram | None) -> Evaluation:
+    def fit(
+        self, model: VariogramModel, fixed: FixedParameters, start: Variogram | None
+    ) -> Evaluation:
         """Maximise the score over what is not fixed, from `start` or the best of a few guesses."""
         free = [name for name, value in vars(fixed).items() if value is None]
         if fixed.partial_sill == 0:
@@ -83,9 +85,11 @@ class Likelihood:
 
     def fit_without_field(self) -> Evaluation:
         """The regression alone, with the same noise model."""
-        return self.fit(Model.SPHERICAL, FixedParameters(partial_sill=0.0, range=1.0), None)
+        return self.fit(
+            VariogramModel.SPHERICAL, FixedParameters(partial_sill=0.0, range=1.0), None
+        )
 
-    def _guesses(self, model: Model) -> list[Variogram]:
+    def _guesses(self, model: VariogramModel) -> list[Variogram]:
         sample, guesses = self._sample, []
         for field_share in (0.05, 0.5):
             noise = (1 - field_share) * self._variance

@@ -10,13 +10,12 @@ from scipy import linalg
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
+from ..limits import MAX_NEIGHBOURS, MAX_POINTS_FOR_ALL
 from ..progress import THREADS, Progress, in_background, in_chunks
 from . import local
 from .observations import Sample
 from .variogram import Variogram
 
-MAX_NEIGHBOURS = 256
-MAX_POINTS_FOR_ALL = 5000
 _PREDECESSORS = 24
 _CHUNK = 16384
 

@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Geometries, Ints, Labels
 from ..errors import InputError
 from ..latent.network_field import Mesh
+from ..limits import MAX_NETWORK_FEATURES
 from ..progress import SILENT, Progress, in_background
 from ..regression import Coefficient
 from ..roads.graph import build_graph
@@ -23,8 +24,6 @@ from .regression_kriging import (
 )
 from .validation import Lead, LeaveOneOut, Signal, rmse_gain
 from .variogram import Variogram
-
-MAX_FEATURES = 2_000_000
 
 
 class Method(Enum):
@@ -42,7 +41,7 @@ class Roads:
         geometries = self.geometries[rows]
         levels = None if self.levels is None else self.levels[rows]
         graph = build_graph(geometries, self.tolerance, levels, progress)
-        return in_background(lambda: Mesh.of(graph, len(geometries)), progress.part(1, 1))
+        return in_background(lambda: Mesh.of(graph, len(geometries)), progress.held(1))
 
 
 @dataclass(frozen=True)
@@ -85,10 +84,10 @@ def fit_network_kriging(
     settings: KrigingSettings,
     progress: Progress = SILENT,
 ) -> NetworkFit:
-    if len(roads.geometries) > MAX_FEATURES:
+    if len(roads.geometries) > MAX_NETWORK_FEATURES:
         raise InputError(
             f"The layer has {len(roads.geometries):,} features, and the limit is "
-            f"{MAX_FEATURES:,}. Run it region by region."
+            f"{MAX_NETWORK_FEATURES:,}. Run it region by region."
         )
     if settings.ordinary_trend and method is Method.NETWORK_FIELD:
         raise InputError(
@@ -108,7 +107,7 @@ def _with_field(straight: KrigingFit, roads: Roads, mesh: Mesh, progress: Progre
         sample,
         observations.points,
         mesh,
-        lambda rows: roads.mesh(progress.part(0, 0), rows),
+        lambda rows: roads.mesh(progress.held(), rows),
         progress.part(0, 0.5),
     )
     matrix, limits = sample.design.matrix(), observations.limits

@@ -22,8 +22,8 @@ from .variogram import (
     BINS,
     EmpiricalVariogram,
     FixedParameters,
-    Model,
     Variogram,
+    VariogramModel,
     fit_least_squares,
 )
 
@@ -54,10 +54,10 @@ def fit_paths(straight: KrigingFit, mesh: Mesh, progress: Progress = SILENT) -> 
     The straight-line fit lends its sample, its residuals, and the noise of small samples.
     """
     sample, settings = straight.sample, straight.settings
-    paths = in_background(lambda: Paths(mesh, sample.rows), progress.part(0, 0))
+    paths = in_background(lambda: Paths(mesh, sample.rows), progress.held())
     empirical = _empirical_variogram(straight, paths, progress.part(0, 0.2))
-    earlier = Conditioning.on_predecessors(sample, len(sample.rows), progress.part(0.2, 0.2))
-    candidates, models = [], [settings.model] if settings.model else list(Model)
+    earlier = Conditioning.on_predecessors(sample, len(sample.rows), progress.held(0.2))
+    candidates, models = [], [settings.model] if settings.model else list(VariogramModel)
     for done, model in enumerate(models):
         fitted = fit_least_squares(empirical, model, FixedParameters())
         if fitted is None or not (fitted.nugget or fitted.partial_sill or sample.weighted):
@@ -69,7 +69,7 @@ def fit_paths(straight: KrigingFit, mesh: Mesh, progress: Progress = SILENT) -> 
         variogram = Variogram(model, fitted.nugget, fitted.partial_sill, fitted.range, sampling)
         step = progress.part(0.2, 1).part(done / len(models), (done + 1) / len(models))
         roads = AlongRoads(sample, paths, earlier)
-        predictor = Predictor(sample, variogram, roads, settings.ordinary_trend, step.part(0, 0))
+        predictor = Predictor(sample, variogram, roads, settings.ordinary_trend, step.held())
         left_out = predictor.leave_one_out(straight.observations.limits, step)
         candidates.append(PathCandidate(predictor, left_out, roads.repaired))
     return PathKriging(empirical, candidates, _best(candidates))
@@ -78,7 +78,7 @@ def fit_paths(straight: KrigingFit, mesh: Mesh, progress: Progress = SILENT) -> 
 def _best(candidates: list[PathCandidate]) -> PathCandidate:
     """The Gaussian model claims far narrower intervals, so it must lead by more than noise."""
     first, *others = sorted(candidates, key=lambda c: -c.leave_one_out.measures().log_score)
-    if others and first.predictor.variogram.model is Model.GAUSSIAN:
+    if others and first.predictor.variogram.model is VariogramModel.GAUSSIAN:
         clear = Lead.of(first.leave_one_out, others[0].leave_one_out).beyond_noise
         return first if clear else others[0]
     return first

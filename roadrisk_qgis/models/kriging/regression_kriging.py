@@ -33,8 +33,8 @@ from .validation import Signal as Signal
 from .variogram import (
     EmpiricalVariogram,
     FixedParameters,
-    Model,
     Variogram,
+    VariogramModel,
     empirical_variogram,
     fit_least_squares,
 )
@@ -57,7 +57,7 @@ class Fitting(Enum):
 @dataclass(frozen=True)
 class KrigingSettings:
     select: bool = True
-    model: Model | None = None
+    model: VariogramModel | None = None
     """None: the most likely of the three."""
     fixed: FixedParameters = field(default_factory=FixedParameters)
     fitting: Fitting = Fitting.AUTOMATIC
@@ -158,22 +158,22 @@ def fit_regression_kriging(
 ) -> KrigingFit:
     _check(observations, settings)
     sample, dropped, start = _choose_trend(observations, settings, progress.part(0, 0.3))
-    likelihood = _likelihood(sample, settings, progress.part(0.3, 0.3))
+    likelihood = _likelihood(sample, settings, progress.held(0.3))
     without_field = likelihood.fit_without_field()
 
     most_likely: list[Evaluation] = []
-    models = [settings.model] if settings.model else list(Model)
+    models = [settings.model] if settings.model else list(VariogramModel)
     for done, model in enumerate(models):
         progress(0.35 + 0.4 * done / len(models))
         most_likely.append(likelihood.fit(model, settings.fixed, start))
         start = most_likely[-1].variogram
-    handicaps = [_GAUSSIAN_HANDICAP * (model is Model.GAUSSIAN) for model in models]
+    handicaps = [_GAUSSIAN_HANDICAP * (model is VariogramModel.GAUSSIAN) for model in models]
     scores = np.array([fit.score for fit in most_likely]) - handicaps
     best = int(np.argmax(scores))
     has_field = most_likely[best].log_likelihood > without_field.log_likelihood + EVIDENCE_OF_FIELD
     fits = _prefer_least_squares(sample, likelihood, most_likely, has_field, settings, progress)
 
-    validating = progress.part(0.8, 0.8)
+    validating = progress.held(0.8)
     neighbourhood = neighbourhood_of(sample, settings.neighbours, validating)
 
     def validate(fit: Evaluation, fitted_by: str) -> Candidate:
@@ -232,7 +232,7 @@ def _choose_trend(
     def draw(covariates: Sequence[Covariate]) -> Sample:
         return in_background(
             lambda: Sample.draw(observations, covariates, settings.seed, fewest),
-            progress.part(0, 0),
+            progress.held(),
         )
 
     def keeping(terms: list[Term]) -> Sample:
@@ -256,10 +256,10 @@ def _choose_trend(
 
     columns, variogram = np.column_stack([sample.values, sample.matrix]), None
     if not settings.ordinary_trend:
-        model = settings.model or Model.SPHERICAL
-        likelihood = _likelihood(sample, settings, progress.part(0.2, 0.2))
+        model = settings.model or VariogramModel.SPHERICAL
+        likelihood = _likelihood(sample, settings, progress.held(0.2))
         variogram = likelihood.fit(model, settings.fixed, None).variogram
-        testing = progress.part(0.9, 0.9)
+        testing = progress.held(0.9)
         earlier = Conditioning.on_predecessors(sample, len(sample.rows), testing)
         columns = earlier.innovations(variogram, columns, testing).whitened()
     kept, insignificant = eliminate_backward(sample.design, columns[:, 1:], columns[:, 0])

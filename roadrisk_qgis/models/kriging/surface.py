@@ -90,9 +90,7 @@ def along_roads(
 ) -> Surface:
     """Cells within one cell's width of a road take the values of the nearest, and no others."""
     rows = np.flatnonzero(~np.isnan(prediction.value))
-    roads = in_background(
-        lambda: _Outlines(geometries, rows, grid.cell_size / 2), progress.part(0, 0)
-    )
+    roads = in_background(lambda: _Outlines(geometries, rows, grid.cell_size / 2), progress.held())
     values = np.array([prediction.value, prediction.standard_error, prediction.p_exceed])
     bands = np.full((3, grid.size), np.nan, dtype=np.float32)
 

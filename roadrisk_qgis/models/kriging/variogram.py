@@ -14,14 +14,14 @@ BINS = 15
 _MAX_PAIRS = 10_000_000
 
 
-class Model(Enum):
+class VariogramModel(Enum):
     SPHERICAL = local.SPHERICAL
     EXPONENTIAL = local.EXPONENTIAL
     GAUSSIAN = local.GAUSSIAN
 
     @property
     def label(self) -> str:
-        return "Gaussian" if self is Model.GAUSSIAN else self.name.lower()
+        return "Gaussian" if self is VariogramModel.GAUSSIAN else self.name.lower()
 
     def correlation(self, ranges_apart: Floats) -> Floats:
         """1 - 1.5 h + 0.5 h^3 up to h = 1; exp(-3 h); or exp(-3 h^2)."""
@@ -34,7 +34,7 @@ class Model(Enum):
 class Variogram:
     """A value is the underlying field plus noise of variance nugget + sampling / sample size."""
 
-    model: Model
+    model: VariogramModel
     nugget: float
     partial_sill: float
     range: float
@@ -122,7 +122,7 @@ def _bin_pairs(table: Floats, spans: Ints, cutoff: float) -> Floats:
 
 
 def fit_least_squares(
-    empirical: EmpiricalVariogram, model: Model, fixed: FixedParameters
+    empirical: EmpiricalVariogram, model: VariogramModel, fixed: FixedParameters
 ) -> Variogram | None:
     """The classical fit, with weights pairs / distance^2. None if there are too few lags.
 

@@ -13,7 +13,7 @@ _CLAMP_ROUNDING = 0.01
 
 
 @dataclass(frozen=True)
-class Tilted:
+class TiltedCounts:
     """A normal density times a count's likelihood, as weights at nodes along the first axis."""
 
     log_integral: Floats
@@ -29,7 +29,7 @@ class Tilted:
 
 
 @dataclass(frozen=True)
-class Counts:
+class CountLikelihood:
     values: Floats
     shape: Any = None
     """The negative binomial's, as a number or as a column of draws. None for Poisson."""
@@ -61,7 +61,7 @@ class Counts:
         padded = self.values + 0.5
         return np.log(padded), padded if self.shape is None else padded / (1 + padded / self.shape)
 
-    def tilt(self, mean: Floats, variance: Floats) -> Tilted:
+    def tilt(self, mean: Floats, variance: Floats) -> TiltedCounts:
         """By Gauss-Hermite quadrature around each product's own mode."""
         guess, weight = self.rough_normal()
         mode = (mean + variance * weight * guess) / (1 + variance * weight)
@@ -85,7 +85,7 @@ class Counts:
         terms = np.exp(terms - top)
         total = terms.sum(axis=0)
         log_integral = self._constant + top + np.log(total * spread / np.sqrt(variance))
-        return Tilted(log_integral, nodes, terms / total)
+        return TiltedCounts(log_integral, nodes, terms / total)
 
     def _kernel(self, log_mean: Floats) -> Floats:
         log_mean = np.minimum(log_mean, min(self.cap, 300.0))

@@ -103,7 +103,7 @@ class LatentModel:
 
     def fit_normal(
         self, prior: Prior, values: Floats, weights: Floats, progress: Progress = SILENT
-    ) -> "Posterior":
+    ) -> "LatentPosterior":
         """The exact posterior for values ~ N(eta, 1 / weights). Weight zero: not observed."""
         covariance = self.covariance(prior.precision, weights, progress)
         seen = weights > 0
@@ -121,7 +121,7 @@ class LatentModel:
         start: Floats | None = None,
         progress: Progress = SILENT,
         similar: "Covariance | None" = None,
-    ) -> "Posterior":
+    ) -> "LatentPosterior":
         """The Laplace approximation: Newton's method to the mode, and the curvature there.
 
         `start` is a state within the constraints; an earlier fit's saves most of the steps.
@@ -157,11 +157,13 @@ class LatentModel:
 
     def _posterior(
         self, prior: Prior, state: Floats, covariance: "Covariance", log_likelihood: float
-    ) -> "Posterior":
+    ) -> "LatentPosterior":
         proper = self.fixed_precision[self.fixed_precision > 0]
         volume = prior.log_determinant + np.log(proper).sum() - covariance.log_determinant
         log_marginal = log_likelihood + self._log_prior(prior, state)[0] + float(volume) / 2
-        return Posterior(state, self.predictor(state), covariance, log_likelihood, log_marginal)
+        return LatentPosterior(
+            state, self.predictor(state), covariance, log_likelihood, log_marginal
+        )
 
 
 class Covariance:
@@ -256,7 +258,7 @@ class Covariance:
 
 
 @dataclass(frozen=True)
-class Posterior:
+class LatentPosterior:
     state: Floats
     """The mode."""
     predictor: Floats

@@ -107,7 +107,7 @@ class NetworkField:
 
     def variances(self, sill: float, range_: float, progress: Progress = SILENT) -> Floats:
         """The prior variance at each feature."""
-        factor = self._pattern.factorise(self._values(range_), progress.part(0, 0))
+        factor = self._pattern.factorise(self._values(range_), progress.held())
         return sill * factor.selected_inverse(progress)[self._pattern.diagonal[self.mesh.vertex]]
 
     def _matrix(self, values: Floats) -> sparse.csc_matrix:

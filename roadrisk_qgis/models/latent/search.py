@@ -44,7 +44,7 @@ def maximise(
     """
 
     def evaluate(points: list[Floats]) -> list[float]:
-        waiting = progress.part(0, 0)
+        waiting = progress.held()
         return on_threads(nearby, points, waiting) if nearby else list(map(objective, points))
 
     point = np.clip(np.asarray(start, dtype=np.float64), lower, upper)

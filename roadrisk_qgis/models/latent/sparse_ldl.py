@@ -63,14 +63,14 @@ class Pattern:
         slots = self.slots(entries.row[upper], entries.col[upper])
         return np.bincount(slots, entries.data[upper], len(self)).astype(np.float64)
 
-    def factorise(self, values: Floats, progress: Progress = SILENT) -> "Factor":
+    def factorise(self, values: Floats, progress: Progress = SILENT) -> "Factorisation":
         """`progress` is only polled for a cancel. Earlier factors stay valid."""
         if not self._idle_solvers.empty() and self.size < _QUICK_SIZE:
-            progress(0)
+            progress.check_cancel()
             return self._factorise(values)
         return in_background(lambda: self._factorise(values), progress)
 
-    def _factorise(self, values: Floats) -> "Factor":
+    def _factorise(self, values: Floats) -> "Factorisation":
         upper = sparse.csc_matrix((values, *self._layout), (self.size, self.size))
         try:
             solver = self._idle_solvers.get_nowait()
@@ -85,14 +85,14 @@ class Pattern:
         self._idle_solvers.put(solver)
         if not (np.isfinite(pivots) & (pivots > 0)).all():
             raise NotPositiveDefinite
-        return Factor(self, lower.indptr, lower.indices, lower.data, pivots, order)
+        return Factorisation(self, lower.indptr, lower.indices, lower.data, pivots, order)
 
     def _key(self, rows: Ints, columns: Ints) -> Ints:
         return np.maximum(rows, columns).astype(np.int64) * self.size + np.minimum(rows, columns)
 
 
 @dataclass(frozen=True)
-class Factor:
+class Factorisation:
     """Q[order][:, order] = (I + L) diag(pivots) (I + L)', with L in compressed columns."""
 
     pattern: Pattern

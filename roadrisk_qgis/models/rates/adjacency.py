@@ -101,7 +101,7 @@ def _scaling(pairs: Ints, sizes: Ints, progress: Progress) -> Floats:
     values = np.full(len(pattern), -1.0)
     values[pattern.diagonal] = np.bincount(pairs.ravel(), minlength=count)
     values[pattern.diagonal[np.cumsum(sizes) - sizes]] += 1
-    factor = pattern.factorise(values, progress.part(0, 0))
+    factor = pattern.factorise(values, progress.held())
     row_means = factor.solve(np.ones(count)) / sizes[component]
     grand_means = np.bincount(component, row_means) / sizes
     own = factor.selected_inverse(progress)[pattern.diagonal]

@@ -9,7 +9,7 @@ from scipy import special
 from ..arrays import Floats, Ints
 from ..bayes.diagnostics import smoothed_weights
 from ..bayes.scores import Score, log_sum_exp
-from ..latent.counts import Counts
+from ..latent.counts import CountLikelihood
 from ..progress import SILENT, Progress, in_background
 from .integration import integrate
 from .marginals import own_moments, summarise
@@ -107,7 +107,9 @@ class BuiltIn:
         mean, sd = shared[chosen].transpose(1, 0, 2)
         hyper = {name: draws[:_PARETO_DRAWS, None] for name, draws in self.hyperparameters.items()}
         own = self.model.own_variance(hyper, rows)
-        counts = Counts(self.model.counts[rows], self.model.shape(hyper), self.model.max_log_count)
+        counts = CountLikelihood(
+            self.model.counts[rows], self.model.shape(hyper), self.model.max_log_count
+        )
         draws = mean + sd * _even_normals(rng, _PARETO_DRAWS, 1)
         return smoothed_weights(-counts.tilt(draws, own).log_integral.T)[1]
 

@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse, special
 
 from ..arrays import Floats, Ints, evenly
-from ..latent.counts import Counts
+from ..latent.counts import CountLikelihood
 from ..progress import Progress
 from .adjacency import AreaGraph
 from .model import RateModel, Timeline
-from .posterior import Posterior
+from .posterior import RatePosterior
 
 REPLICATES = 400
 _CHECKED_ROWS = 3000
@@ -52,7 +52,7 @@ class Checks:
 
 
 def check(
-    posterior: Posterior,
+    posterior: RatePosterior,
     fitted: Floats,
     graph: AreaGraph | None,
     timeline: Timeline | None,
@@ -80,7 +80,7 @@ def check(
     inside = np.where(tied, overlap / np.where(tied, up_to - below, 1), np.abs(below - 0.5) < 0.475)
 
     shape = None if shapes is None else float(np.median(shapes))
-    moved = Counts(counts, shape, model.max_log_count).tilt(mean, variance).moments()[0]
+    moved = CountLikelihood(counts, shape, model.max_log_count).tilt(mean, variance).moments()[0]
     noise_variance = variance + 1 / predicted.clip(1e-12) + (1 / shape if shape else 0)
     residuals = (moved - mean) / variance * np.sqrt(noise_variance)
     in_space, in_time = _leftover(residuals, graph, timeline)
@@ -124,7 +124,7 @@ def _r2(observed: Floats, predicted: Floats) -> float:
     return float(1 - np.mean(np.square(observed - predicted)) / observed.var())
 
 
-def _dispersion(posterior: Posterior) -> float:
+def _dispersion(posterior: RatePosterior) -> float:
     model, counted = posterior.model, posterior.model.counted
     logs = model.log_exposure[counted] + model.matrix[counted] @ posterior.coefficients.mean(axis=0)
     counts, means = model.counts[counted], np.exp(np.minimum(logs, model.max_log_count))

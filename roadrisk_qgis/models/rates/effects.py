@@ -8,12 +8,12 @@ import numpy as np
 from ..arrays import Floats
 from ..design import Covariate, Design, Term, Transform
 from ..errors import InputError
+from ..limits import MAX_RATE_COLUMNS
 from ..regression import MAX_VIF, variance_inflation
-from .observations import Rows
+from .observations import RateRows
 
 WEAK_SD = 2.5
 """The default prior SD of the log rate, at average covariates and per SD of a covariate."""
-MAX_COLUMNS = 200
 
 
 @dataclass(frozen=True)
@@ -32,26 +32,26 @@ class Priors:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class EffectEstimate:
     mean: float
     sd: float
     low: float
     high: float
 
     @classmethod
-    def of(cls, draws: Floats) -> "Estimate":
+    def of(cls, draws: Floats) -> "EffectEstimate":
         return cls(float(draws.mean()), float(draws.std()), *np.quantile(draws, [0.025, 0.975]))
 
 
 @dataclass(frozen=True)
-class Effect:
+class RateEffect:
     term: str
     transform: str
-    coefficient: Estimate
+    coefficient: EffectEstimate
     """Of the transformed covariate."""
     change: str
     """The change in the covariate that `rate_ratio` is for, in words."""
-    rate_ratio: Estimate
+    rate_ratio: EffectEstimate
     """Its `mean` is the geometric mean."""
 
     @property
@@ -73,13 +73,13 @@ class Regressors:
     """Each column's unit, in those of the covariate or of its logarithm."""
 
     @classmethod
-    def of(cls, covariates: Sequence[Covariate], rows: Rows, priors: Priors) -> "Regressors":
+    def of(cls, covariates: Sequence[Covariate], rows: RateRows, priors: Priors) -> "Regressors":
         size = len(covariates[0].values) if covariates else int(rows.source.max()) + 1
         design = Design.learn(covariates, rows.counted, size)
-        if len(design.column_labels) > MAX_COLUMNS:
+        if len(design.column_labels) > MAX_RATE_COLUMNS:
             raise InputError(
                 f"The covariates make {len(design.column_labels)} columns, and the limit is "
-                f"{MAX_COLUMNS}. Choose fewer, or group their classes."
+                f"{MAX_RATE_COLUMNS}. Choose fewer, or group their classes."
             )
         matrix = design.matrix()[rows.source]
         spreads, units = np.ones(matrix.shape[1]), np.ones(matrix.shape[1])
@@ -107,22 +107,22 @@ class Regressors:
         """With the intercept where all transformed covariates are zero."""
         return np.column_stack([draws[:, 0] - draws @ self.centres, draws[:, 1:]])
 
-    def effects(self, draws: Floats) -> list[Effect]:
+    def effects(self, draws: Floats) -> list[RateEffect]:
         effects = []
         for term in self.design.terms:
             for column, label in zip(
                 self.design.positions([term]), term.column_labels, strict=True
             ):
                 transform, change, step = _reading(term)
-                logs = Estimate.of(draws[:, column] / self.units[column] * step)
+                logs = EffectEstimate.of(draws[:, column] / self.units[column] * step)
                 mean, low, high = np.exp(np.minimum([logs.mean, logs.low, logs.high], 700)).tolist()
                 effects.append(
-                    Effect(
+                    RateEffect(
                         label if term.levels else term.covariate.name,
                         transform,
-                        Estimate.of(draws[:, column]),
+                        EffectEstimate.of(draws[:, column]),
                         change,
-                        Estimate(mean, mean * logs.sd, low, high),
+                        EffectEstimate(mean, mean * logs.sd, low, high),
                     )
                 )
         return effects

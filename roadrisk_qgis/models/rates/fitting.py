@@ -17,11 +17,11 @@ from ..progress import SILENT, Progress
 from .adjacency import AreaGraph
 from .built_in import BuiltIn
 from .checks import Checks, check
-from .effects import Effect, Priors, Regressors
+from .effects import Priors, RateEffect, Regressors
 from .model import RateModel, Timeline
 from .nuts import Nuts
-from .observations import Observations, Rows, area_graph, select_rows
-from .posterior import Expected, Posterior
+from .observations import RateObservations, RateRows, area_graph, select_rows
+from .posterior import Expected, RatePosterior
 
 WITHOUT_EXTRA, WITH_EXTRA = "Without the extra covariates", "With the extra covariates"
 HARMLESS_EXTRA_SD = 0.1
@@ -53,19 +53,19 @@ class RateSettings:
 
 @dataclass(frozen=True)
 class Fitted:
-    posterior: Posterior
+    posterior: RatePosterior
     regressors: Regressors
     score: Score
 
     @property
-    def effects(self) -> list[Effect]:
+    def effects(self) -> list[RateEffect]:
         return self.regressors.effects(self.posterior.coefficients)
 
 
 @dataclass(frozen=True)
 class RateFit:
-    data: Observations
-    rows: Rows
+    data: RateObservations
+    rows: RateRows
     settings: RateSettings
     graph: AreaGraph | None
     candidates: dict[str, Score]
@@ -100,7 +100,9 @@ class RateFit:
 
 
 @one_blas_thread()
-def fit_rates(data: Observations, settings: RateSettings, progress: Progress = SILENT) -> RateFit:
+def fit_rates(
+    data: RateObservations, settings: RateSettings, progress: Progress = SILENT
+) -> RateFit:
     rows = select_rows(data)
     graph = _graph(data, rows, settings, progress.part(0, 0.05))
     timeline = None if rows.time is None else Timeline.of(rows.time)
@@ -113,7 +115,7 @@ def fit_rates(data: Observations, settings: RateSettings, progress: Progress = S
             rows.counts, np.log(rows.exposure), columns.matrix, columns.prior_mean, columns.prior_sd
         )
         model = replace(model, max_log_count=cap, **vars(kind))
-        posterior: Posterior
+        posterior: RatePosterior
         if stan and settings.sampling:
             posterior = Nuts(model, settings.sampling, step.part(0, 0.8))
         else:
@@ -158,7 +160,7 @@ class _Kind:
 
 
 def _graph(
-    data: Observations, rows: Rows, settings: RateSettings, progress: Progress
+    data: RateObservations, rows: RateRows, settings: RateSettings, progress: Progress
 ) -> AreaGraph | None:
     try:
         return area_graph(rows, data.polygons, progress)
@@ -169,7 +171,7 @@ def _graph(
 
 
 def _kinds(
-    rows: Rows, graph: AreaGraph | None, timeline: Timeline | None, settings: RateSettings
+    rows: RateRows, graph: AreaGraph | None, timeline: Timeline | None, settings: RateSettings
 ) -> list[_Kind]:
     family, spatial = settings.family, settings.spatial
     if spatial is Spatial.BYM2 and not (graph and graph.linked):

@@ -10,7 +10,7 @@ from ..arrays import Floats
 from ..errors import InputError
 from ..latent.search import Optimum, maximise
 from ..progress import Progress
-from .propagation import Conditional, Propagation, Sites
+from .propagation import Conditional, Propagation, SiteApproximations
 
 _START = {"extra_sd": -0.8, "sigma": -0.3, "rho": 0.0, "time_sd": -0.7, "persistence": 0.5}
 _MANY_ROWS = 1000
@@ -41,7 +41,7 @@ def find_mode(propagation: Propagation, progress: Progress) -> Optimum:
         return Optimum(start, 0.0, np.empty((0, 0)))
 
     def log_posterior(point: Floats) -> float:
-        evidence, _ = propagation.laplace(model.from_normal(point), progress.part(0, 0))
+        evidence, _ = propagation.laplace(model.from_normal(point), progress.held())
         return evidence - float(point @ point) / 2
 
     limit = np.full(len(start), 3.5)
@@ -71,7 +71,7 @@ def _on_grid(
     spacing, fade = (1.6, 4.0) if many else ((1.0, 0.7, 1.0, 1.5)[dimensions], 5.5)
     moves = np.vstack([np.eye(dimensions, dtype=int), -np.eye(dimensions, dtype=int)])
     origin = (0,) * dimensions
-    waiting = deque([(origin, propagation.laplace(at(centre), progress.part(0, 0))[1])])
+    waiting = deque([(origin, propagation.laplace(at(centre), progress.held())[1])])
     points: list[Floats] = []
     seen, parts, heights = {origin}, [], []
     while waiting:
@@ -117,7 +117,7 @@ def _refine_at(
     """From the middle outwards, each starting from the sites of the nearest point done."""
     at = propagation.model.from_normal
     done: dict[int, Conditional] = {}
-    sites: list[Sites] = []
+    sites: list[SiteApproximations] = []
     for index in np.argsort(np.square(scores).sum(axis=1), kind="stable").tolist():
         here = progress.part(len(done) / len(points), len(done) / len(points))
         if done:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Floats
-from ..latent.counts import Counts, normal_nodes
+from ..latent.counts import CountLikelihood, normal_nodes
 from ..progress import Progress, in_chunks
 from .posterior import Expected
 from .propagation import Conditional
@@ -16,7 +16,7 @@ _ALIKE = 0.15
 """Points whose log variances have a smaller SD than this need no mixture."""
 
 
-def own_moments(counts: Counts, part: Conditional) -> Floats:
+def own_moments(counts: CountLikelihood, part: Conditional) -> Floats:
     """Three cumulants of each row's log own expected count, then two moments of that count."""
     counted = len(counts.values)
     tilted = counts.tilt(part.mean[:counted], part.variance[:counted])
@@ -95,7 +95,7 @@ def _pooled(cumulants: Floats, weights: Floats) -> Floats:
     )
 
 
-def _moments(log_mean: Floats, weights: Floats, counts: Counts, seen: bool) -> Floats:
+def _moments(log_mean: Floats, weights: Floats, counts: CountLikelihood, seen: bool) -> Floats:
     """Given mu and the count, mu G is mu / (shape + mu) times a Gamma(shape + count) variable."""
     logs = np.minimum(log_mean, counts.cap)
     if counts.shape is not None:

@@ -10,7 +10,7 @@ from scipy import sparse
 from ..arrays import Bools, Floats, Ints
 from ..bayes.scores import Score, score_in_parts
 from ..bayes.stan import Sampling, sample
-from ..latent.counts import Counts
+from ..latent.counts import CountLikelihood
 from ..progress import SILENT, Progress, in_chunks
 from .adjacency import AreaGraph
 from .integration import find_mode
@@ -100,7 +100,7 @@ class Nuts:
     def _without_own(self, rows: slice) -> tuple[Floats, Floats, Floats]:
         """The log likelihood without the rows' own effects, the log mean so, and their variance."""
         model, shared = self.model, self._log_mean(self._thinned, rows, self._shared)
-        counts = Counts(model.counts[rows], model.shape(self._hyper), model.max_log_count)
+        counts = CountLikelihood(model.counts[rows], model.shape(self._hyper), model.max_log_count)
         own = model.own_variance(self._hyper, rows)
         if own.max() < 1e-6:
             return counts.log_density(shared), shared, own
@@ -132,7 +132,7 @@ def _stan_inputs(
     model: RateModel, sampling: Sampling, progress: Progress
 ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """The data, with the Laplace fit that standardises the parameters, and starting values."""
-    propagation, counted, here = Propagation(model), model.counted, progress.part(1, 1)
+    propagation, counted, here = Propagation(model), model.counted, progress.held(1)
     mode = find_mode(propagation, progress).point
     _, sites = propagation.laplace(model.from_normal(mode), here)
     centre, covariance = propagation.coefficients(model.from_normal(mode), sites, here)

@@ -10,19 +10,18 @@ from ..arrays import Floats, Geometries, Ints
 from ..design import Covariate, describe_left_out, usable_rows
 from ..errors import InputError
 from ..ids import alone_if_unknown, group_shapes
+from ..limits import MAX_RATE_AREAS, MAX_RATE_ROWS
 from ..parsing import Column
 from ..periods import Periods
 from ..progress import Progress
 from ..whole_counts import whole_counts
 from .adjacency import AreaGraph, touching_pairs
 
-MAX_ROWS = 250_000
-MAX_AREAS = 100_000
 _FEWEST_ROWS = 3
 
 
 @dataclass(frozen=True)
-class Observations:
+class RateObservations:
     count: Column
     exposures: dict[str, Column] = field(default_factory=dict)
     """By name; their product is the exposure."""
@@ -39,7 +38,7 @@ class Observations:
 
 
 @dataclass(frozen=True)
-class Rows:
+class RateRows:
     """The usable rows, counted ones first, in an order that does not depend on the input's."""
 
     source: Ints
@@ -67,11 +66,11 @@ class Rows:
         return bool(np.mean(np.bincount(self.area)[self.area[: len(self.counted)]] > 1) > 0.5)
 
 
-def select_rows(data: Observations) -> Rows:
+def select_rows(data: RateObservations) -> RateRows:
     counts = whole_counts(data.count)
-    if len(counts) > MAX_ROWS:
+    if len(counts) > MAX_RATE_ROWS:
         raise InputError(
-            f"There are {len(counts):,} rows, and the limit is {MAX_ROWS:,}. Use longer periods."
+            f"There are {len(counts):,} rows, and the limit is {MAX_RATE_ROWS:,}. Use longer periods."
         )
     exposure, gaps = np.ones(len(counts)), []
     for name, column in data.exposures.items():
@@ -116,16 +115,16 @@ def select_rows(data: Observations) -> Rows:
         _, first, area = np.unique(area[source], return_index=True, return_inverse=True)
         area = np.argsort(np.argsort(first))[area]
     time = None if time is None else time[source]
-    return Rows(source, counts[source], exposure[source], time, area, left_out)
+    return RateRows(source, counts[source], exposure[source], time, area, left_out)
 
 
-def area_graph(rows: Rows, polygons: Geometries | None, progress: Progress) -> AreaGraph | None:
+def area_graph(rows: RateRows, polygons: Geometries | None, progress: Progress) -> AreaGraph | None:
     """Without polygons, every area is an island."""
     if rows.area is None or rows.area.max() < 1:
         return None
-    if rows.area.max() >= MAX_AREAS:
+    if rows.area.max() >= MAX_RATE_AREAS:
         raise InputError(
-            f"There are {rows.area.max() + 1:,} areas, and the limit is {MAX_AREAS:,}. "
+            f"There are {rows.area.max() + 1:,} areas, and the limit is {MAX_RATE_AREAS:,}. "
             "Use larger areas, or a part of the region."
         )
     if polygons is None:
@@ -136,7 +135,7 @@ def area_graph(rows: Rows, polygons: Geometries | None, progress: Progress) -> A
     return AreaGraph.of(rows.area, pairs, progress.part(0.9, 1))
 
 
-def _areas(data: Observations) -> Ints | None:
+def _areas(data: RateObservations) -> Ints | None:
     if data.area is not None:
         return alone_if_unknown(data.area)
     return None if data.polygons is None else group_shapes(data.polygons)

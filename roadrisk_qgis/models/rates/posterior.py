@@ -22,7 +22,7 @@ class Expected:
     p_above: Floats
 
 
-class Posterior(Protocol):
+class RatePosterior(Protocol):
     model: RateModel
     coefficients: Floats
     """Draws by columns of the model's matrix."""

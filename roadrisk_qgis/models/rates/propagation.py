@@ -12,7 +12,7 @@ from scipy import sparse
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
-from ..latent.counts import Counts
+from ..latent.counts import CountLikelihood
 from ..latent.model import LatentModel, Prior
 from ..progress import Progress
 from .model import Hyperparameters, RateModel
@@ -23,7 +23,7 @@ _MAX_SWEEPS = 60
 
 
 @dataclass(frozen=True)
-class Sites:
+class SiteApproximations:
     """Each counted row as a normal observation of its log rate."""
 
     precision: Floats
@@ -67,9 +67,9 @@ class Propagation:
         )
         self._state: Floats | None = None
 
-    def counts(self, hyper: Hyperparameters) -> Counts:
+    def counts(self, hyper: Hyperparameters) -> CountLikelihood:
         model = self.model
-        return Counts(model.counts[model.counted], model.shape(hyper), model.max_log_count)
+        return CountLikelihood(model.counts[model.counted], model.shape(hyper), model.max_log_count)
 
     def prior(self, hyper: Hyperparameters) -> Prior:
         """A sum of terms  weight (x[one] - factor x[other]) ** 2."""
@@ -100,7 +100,9 @@ class Propagation:
         places = np.concatenate([one, other, one, other]), np.concatenate([one, other, other, one])
         return Prior(sparse.csc_matrix((values, places), (self._size,) * 2), log_determinant)
 
-    def laplace(self, hyper: Hyperparameters, progress: Progress) -> tuple[float, Sites]:
+    def laplace(
+        self, hyper: Hyperparameters, progress: Progress
+    ) -> tuple[float, SiteApproximations]:
         """The Laplace approximation's log evidence, and its sites."""
         counts, counted = self.counts(hyper), self.model.counted
         offset, prior = self.model.log_exposure[counted], self.prior(hyper)
@@ -116,10 +118,10 @@ class Propagation:
         fit = self._latent.fit(prior, likelihood, self._state, progress)
         self._state, mode = fit.state, fit.predictor[counted]
         _, slopes, curvatures = counts.newton_terms(mode + offset)
-        return fit.log_marginal, Sites(curvatures, slopes + curvatures * mode)
+        return fit.log_marginal, SiteApproximations(curvatures, slopes + curvatures * mode)
 
     def coefficients(
-        self, hyper: Hyperparameters, sites: Sites, progress: Progress
+        self, hyper: Hyperparameters, sites: SiteApproximations, progress: Progress
     ) -> tuple[Floats, Floats]:
         """Their mean and covariance, with the sites as they are."""
         weights = sites.precision.clip(1e-10)
@@ -128,8 +130,8 @@ class Propagation:
         return fit.coefficients, fit.covariance.of_coefficients
 
     def refine(
-        self, hyper: Hyperparameters, sites: Sites, progress: Progress
-    ) -> tuple[Conditional, Sites]:
+        self, hyper: Hyperparameters, sites: SiteApproximations, progress: Progress
+    ) -> tuple[Conditional, SiteApproximations]:
         """Update all sites at once until they agree with the counts. `progress` is only polled."""
         latent, counted, offset = self._latent, self.model.counted, self.model.log_exposure
         counts, prior = self.counts(hyper), self.prior(hyper)
@@ -150,7 +152,7 @@ class Propagation:
             true_mean -= offset[counted]
             true_variance = np.minimum(true_variance, cavity_variance)
             precision = 1 / true_variance - 1 / cavity_variance
-            better = Sites(
+            better = SiteApproximations(
                 precision, (true_mean - cavity_mean) / cavity_variance + precision * true_mean
             )
 
@@ -165,7 +167,7 @@ class Propagation:
             if mismatch < TOLERANCE:
                 break
             damping, previous = damping * (0.6 if mismatch > previous else 1.0), mismatch
-            sites = Sites(
+            sites = SiteApproximations(
                 sites.precision + damping * (better.precision - sites.precision),
                 sites.pull + damping * (better.pull - sites.pull),
             )

@@ -82,9 +82,9 @@ def match_crashes(
     if wanted is not None:
         outcome[~wanted] = Outcome.FILTERED
     rows = np.flatnonzero(outcome == Outcome.TOO_FAR)
-    tree = in_background(lambda: shapely.STRtree(roads), progress.part(0, 0))
+    tree = in_background(lambda: shapely.STRtree(roads), progress.held())
     # A slanted direction, so that streets of a north-south grid do not tie again.
-    rank = in_background(lambda: midpoints(roads) @ [1.0, 0.618], progress.part(0, 0))
+    rank = in_background(lambda: midpoints(roads) @ [1.0, 0.618], progress.held())
 
     def nearest(chunk: slice) -> tuple[Ints, Ints, Floats]:
         points = crashes[rows[chunk]].copy()

@@ -7,8 +7,9 @@ import shapely
 
 from ..arrays import Bools, Floats, Geometries, Ints, best_of_each
 from ..errors import InputError
+from ..limits import MAX_TOLERANCE
 from ..progress import SILENT, Progress, in_background, in_chunks
-from .graph import MAX_TOLERANCE, RoadGraph, connected_groups
+from .graph import RoadGraph, connected_groups
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def find_gaps(graph: RoadGraph, max_gap: float, progress: Progress = SILENT) -> 
 
     short = graph.length <= 2 * max_gap
     corner = connected_groups(len(graph.degree), graph.from_node[short], graph.to_node[short])
-    tree = in_background(lambda: shapely.STRtree(lines.parts), progress.part(0, 0))
+    tree = in_background(lambda: shapely.STRtree(lines.parts), progress.held())
 
     def nearest(chunk: slice) -> tuple[Ints, Ints, Floats, Floats]:
         end, part = tree.query(points[chunk], "dwithin", max_gap)

@@ -13,11 +13,10 @@ from scipy.sparse import csgraph
 
 from ..arrays import Bools, Floats, Geometries, Ints, Labels, best_of_each
 from ..errors import InputError
+from ..limits import MAX_ENDS_AT_A_PLACE, MAX_TOLERANCE
 from ..progress import SILENT, Progress, in_background, in_chunks
 from .lines import Lines, near_squares
 
-MAX_TOLERANCE = 500.0
-MAX_ENDS_AT_A_PLACE = 1000
 _SAME_PLACE = 0.001
 
 Joins = tuple[Floats, Floats]
@@ -59,7 +58,7 @@ def build_graph(
 ) -> RoadGraph:
     if tolerance > MAX_TOLERANCE:
         raise InputError(f"The tolerance is in metres, and at most {MAX_TOLERANCE:g}.")
-    lines = in_background(lambda: Lines.of(geometries), progress.part(0, 0))
+    lines = in_background(lambda: Lines.of(geometries), progress.held())
     if not len(lines.parts):
         raise InputError("The road layer has no line with any length.")
     level = np.zeros(len(lines.parts), dtype=np.int64)
@@ -69,11 +68,9 @@ def build_graph(
         level = np.unique(names, return_inverse=True)[1]
     tolerance = max(tolerance, _SAME_PLACE)
     _refuse_heaps(lines, tolerance)
-    shared = in_background(lambda: _shared_vertices(lines, level), progress.part(0.1, 0.1))
+    shared = in_background(lambda: _shared_vertices(lines, level), progress.held(0.1))
     near = _ends_near_lines(lines, level, tolerance, progress.part(0.2, 0.8))
-    return in_background(
-        lambda: _connect(lines, [shared, near], tolerance), progress.part(0.8, 0.8)
-    )
+    return in_background(lambda: _connect(lines, [shared, near], tolerance), progress.held(0.8))
 
 
 def connected_groups(size: int, one: Ints, other: Ints) -> Ints:
@@ -113,7 +110,7 @@ def _shared_vertices(lines: Lines, level: Ints) -> Joins:
 
 def _ends_near_lines(lines: Lines, level: Ints, tolerance: float, progress: Progress) -> Joins:
     ends = np.concatenate([lines.first, lines.last])
-    tree = in_background(lambda: shapely.STRtree(lines.parts), progress.part(0, 0))
+    tree = in_background(lambda: shapely.STRtree(lines.parts), progress.held())
 
     def join(chunk: slice) -> Joins:
         vertices = ends[chunk]

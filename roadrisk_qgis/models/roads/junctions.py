@@ -7,7 +7,8 @@ import shapely
 
 from ..arrays import Floats, Geometries, Ints, best_of_each, expand
 from ..errors import InputError
-from .graph import MAX_TOLERANCE, RoadGraph, connected_groups
+from ..limits import MAX_TOLERANCE
+from .graph import RoadGraph, connected_groups
 
 
 @dataclass(frozen=True)

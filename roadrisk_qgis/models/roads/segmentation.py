@@ -7,9 +7,8 @@ import shapely
 
 from ..arrays import Floats, Geometries, Ints, expand
 from ..errors import InputError
+from ..limits import MAX_SEGMENTS
 from .graph import RoadGraph
-
-MAX_SEGMENTS = 10_000_000
 
 
 @dataclass(frozen=True)

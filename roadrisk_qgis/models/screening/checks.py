@@ -38,7 +38,7 @@ class Cure:
 
 
 @dataclass(frozen=True)
-class Score:
+class HoldoutScore:
     deviance: float
     """Mean Poisson deviance; infinite if a site that was predicted no crashes had some."""
     rmse: float
@@ -50,7 +50,7 @@ class Score:
 class Holdout:
     sites: int
     crashes: int
-    scores: dict[str, Score]
+    scores: dict[str, HoldoutScore]
     network_gain: float | None
     """How much lower the network model's deviance is than that of empirical Bayes, as a share."""
     network_gain_error: float | None
@@ -94,7 +94,7 @@ def check_holdout(result: Screening, later_by_row: Floats) -> Holdout:
             np.append(0, np.cumsum(np.bincount(step, v / v.sum()))) for v in (extent, later)
         )
         rmse, top = np.sqrt(np.mean((later - means) ** 2)), np.interp(TOP_SHARE, covered, caught)
-        scores[name] = Score(float(deviances[name].mean()), float(rmse), float(top))
+        scores[name] = HoldoutScore(float(deviances[name].mean()), float(rmse), float(top))
     gain = error = None
     if result.network:
         gains = (deviances[EMPIRICAL_BAYES] - deviances[NETWORK]) / scores[EMPIRICAL_BAYES].deviance

@@ -9,7 +9,7 @@ from ..arrays import Floats
 
 
 @dataclass(frozen=True)
-class Estimate:
+class SiteEstimate:
     """A gamma distribution for each site."""
 
     mean: Floats
@@ -22,19 +22,19 @@ class Estimate:
         return np.asarray(special.gammaincc(self.shape, limit * self.shape / self.mean))
 
 
-def empirical_bayes(counts: Floats, predicted: Floats, dispersion: Floats | float) -> Estimate:
+def empirical_bayes(counts: Floats, predicted: Floats, dispersion: Floats | float) -> SiteEstimate:
     """expected = w predicted + (1 - w) count, with w = 1 / (1 + k predicted)."""
     weight = 1 / (1 + dispersion * predicted)
-    return Estimate(weight * predicted + (1 - weight) * counts, 1 / dispersion + counts)
+    return SiteEstimate(weight * predicted + (1 - weight) * counts, 1 / dispersion + counts)
 
 
 def widened(
     counts: Floats, predicted: Floats, dispersion: Floats, log_variance: Floats, k_variance: Floats
-) -> Estimate:
+) -> SiteEstimate:
     """`empirical_bayes` with the same mean, and a spread that allows for the fit's own errors.
 
     With few crashes k often comes out as zero, which alone would make every interval a point.
     """
     cautious = np.sqrt(dispersion**2 + k_variance)
     spread = 1 / (1 / cautious + counts) + log_variance / (1 + cautious * predicted) ** 2
-    return Estimate(empirical_bayes(counts, predicted, dispersion).mean, 1 / spread)
+    return SiteEstimate(empirical_bayes(counts, predicted, dispersion).mean, 1 / spread)

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..design import MAX_LEVELS, Covariate, Design, Term
+from ..design import Covariate, Design, Term
 from ..errors import InputError
+from ..limits import MAX_COVARIATE_CLASSES
 from ..progress import SILENT, Progress
 from ..regression import (
     EXACTLY_COLLINEAR,
@@ -111,9 +112,9 @@ def reference_groups(rows: Rows) -> dict[str, Bools]:
         return {}
     labels = np.array([label or "(empty)" for label in rows.groups], dtype=object)
     names = sorted(set(labels[rows.predictable]))
-    if len(names) > MAX_LEVELS:
+    if len(names) > MAX_COVARIATE_CLASSES:
         raise InputError(
-            f"GROUP has {len(names):,} different values, and the limit is {MAX_LEVELS}. A "
+            f"GROUP has {len(names):,} different values, and the limit is {MAX_COVARIATE_CLASSES}. A "
             "reference group is a kind of site, such as a road class."
         )
     return {name: (labels == name) & rows.predictable for name in names}

@@ -7,7 +7,7 @@ from scipy import special
 
 from ..arrays import Floats
 from ..errors import InputError
-from ..latent.counts import Counts
+from ..latent.counts import CountLikelihood
 from ..progress import SILENT, Progress
 
 LEAST_DISPERSION, MOST_DISPERSION = 1e-4, 1e3
@@ -18,7 +18,7 @@ class NegativeBinomial:
     """The likelihood of counts, as a function of log mu less the offset."""
 
     def __init__(self, counts: Floats, offset: Floats, dispersion: float | Floats) -> None:
-        self.counts, self.offset = Counts(counts, 1 / dispersion), offset
+        self.counts, self.offset = CountLikelihood(counts, 1 / dispersion), offset
         self.dispersion = dispersion
 
     def __call__(self, predictor: Floats) -> tuple[float, Floats, Floats]:
@@ -53,7 +53,7 @@ def fit_counts(
     """
     coefficients, k = np.zeros(matrix.shape[1]), dispersion or 1.0
     for _ in range(_MAX_STEPS):
-        progress(0)
+        progress.check_cancel()
         likelihood = NegativeBinomial(counts, offset, k * pattern)
         log_likelihood, slopes, curvatures = likelihood(matrix @ coefficients)
         information = matrix.T @ (curvatures[:, None] * matrix) + np.diag(prior_precision)

@@ -17,11 +17,11 @@ from scipy import sparse
 from ..arrays import Floats, Geometries
 from ..blas import one_blas_thread
 from ..design import Covariate, Design
-from ..latent.model import LatentModel, Posterior, Prior
+from ..latent.model import LatentModel, LatentPosterior, Prior
 from ..latent.network_field import NetworkField
 from ..latent.search import maximise
 from ..progress import SILENT, Progress
-from .estimates import Estimate, empirical_bayes
+from .estimates import SiteEstimate, empirical_bayes
 from .functions import Functions, completed, explanatory
 from .links import Links
 from .negative_binomial import NegativeBinomial, fit_counts
@@ -38,7 +38,7 @@ _LOWER, _UPPER = np.log([0.005, 1e-3, 1e-3, 3]), np.log([3, 50, 10, 300])
 
 
 @dataclass(frozen=True)
-class Sites:
+class NetworkSites:
     counts: Floats
     predicted: Floats
     dispersion: Floats
@@ -48,7 +48,7 @@ class Sites:
     """The function's design matrix."""
 
     @classmethod
-    def of(cls, rows: Rows, functions: Functions, lines: Geometries) -> "Sites":
+    def of(cls, rows: Rows, functions: Functions, lines: Geometries) -> "NetworkSites":
         groups = [] if rows.groups is None else [Covariate("group", rows.groups)]
         terms, marks = completed([*explanatory(rows), *groups], rows.usable[0])
         size, repeats = len(rows.site), np.bincount(rows.site)
@@ -82,15 +82,17 @@ class _Model:
         self._network, self._routes = map(NetworkField, links.meshes())
         structure = sparse.block_diag([self._network.structure, self._routes.structure])
         self.latent = LatentModel(links.design(), structure, fixed, precision)
-        self._last: Posterior | None = None
+        self._last: LatentPosterior | None = None
 
-    def fit(self, likelihood: NegativeBinomial, point: Floats, progress: Progress) -> Posterior:
+    def fit(
+        self, likelihood: NegativeBinomial, point: Floats, progress: Progress
+    ) -> LatentPosterior:
         start = None if self._last is None else self._last.state
         self._last = None  # Its factor is the largest thing in memory.
         self._last = self.latent.fit(self._prior(point, progress), likelihood, start, progress)
         return self._last
 
-    def fit_nearby(self, likelihood: NegativeBinomial, point: Floats) -> Posterior:
+    def fit_nearby(self, likelihood: NegativeBinomial, point: Floats) -> LatentPosterior:
         """Next to the last fit. It changes nothing, so threads can call it together."""
         start, similar = (self._last.state, self._last.covariance) if self._last else (None, None)
         return self.latent.fit(self._prior(point, SILENT), likelihood, start, SILENT, similar)
@@ -102,7 +104,9 @@ class _Model:
 
 
 @one_blas_thread()
-def fit_network(sites: Sites, links: Links, progress: Progress = SILENT) -> tuple[Fields, Estimate]:
+def fit_network(
+    sites: NetworkSites, links: Links, progress: Progress = SILENT
+) -> tuple[Fields, SiteEstimate]:
     extra = np.column_stack([_bends(sites), links.terms(sites.log_traffic, sites.log_length)])
     fixed = np.column_stack([sites.matrix, extra - extra.mean(axis=0)])
     widths = sites.matrix.shape[1], extra.shape[1]
@@ -113,7 +117,7 @@ def fit_network(sites: Sites, links: Links, progress: Progress = SILENT) -> tupl
         return NegativeBinomial(sites.counts, offset, dispersion * np.exp(point[0]))
 
     model = _Model(links, fixed, precision)
-    first = model.fit(likelihood(_START), _START, progress.part(0, 0))
+    first = model.fit(likelihood(_START), _START, progress.held())
     # The search holds b still, which makes each of its many fits several times cheaper.
     held = offset + fixed @ first.coefficients
     del first
@@ -124,7 +128,7 @@ def fit_network(sites: Sites, links: Links, progress: Progress = SILENT) -> tupl
         return NegativeBinomial(sites.counts[rows], held[rows], dispersion[rows] * np.exp(point[0]))
 
     best = maximise(
-        lambda point: lean.fit(part(point), point, progress.part(0.1, 0.1)).log_marginal,
+        lambda point: lean.fit(part(point), point, progress.held(0.1)).log_marginal,
         _START,
         _LOWER,
         _UPPER,
@@ -133,9 +137,9 @@ def fit_network(sites: Sites, links: Links, progress: Progress = SILENT) -> tupl
         enough_gain=0.3,
         nearby=lambda point: lean.fit_nearby(part(point), point).log_marginal,
     ).point
-    posterior = model.fit(likelihood(best), best, progress.part(0.7, 0.7))
+    posterior = model.fit(likelihood(best), best, progress.held(0.7))
     without = fit_counts(
-        sites.counts, fixed, offset, precision, None, progress.part(0.8, 0.8), dispersion
+        sites.counts, fixed, offset, precision, None, progress.held(0.8), dispersion
     )
     fields = Fields(
         posterior.log_marginal - without.log_marginal, links.joined_share, *np.exp(best).tolist()
@@ -143,7 +147,7 @@ def fit_network(sites: Sites, links: Links, progress: Progress = SILENT) -> tupl
     return fields, _estimate(posterior, likelihood(best), progress.part(0.85, 1))
 
 
-def _bends(sites: Sites) -> Floats:
+def _bends(sites: NetworkSites) -> Floats:
     """Linear splines in log traffic and log length, and the product of the two."""
     traffic, length = (
         (v - v.mean()) / max(v.std(), 0.1) for v in (sites.log_traffic, sites.log_length)
@@ -152,7 +156,9 @@ def _bends(sites: Sites) -> Floats:
     return np.column_stack([*hinges, traffic * length])
 
 
-def _estimate(posterior: Posterior, likelihood: NegativeBinomial, progress: Progress) -> Estimate:
+def _estimate(
+    posterior: LatentPosterior, likelihood: NegativeBinomial, progress: Progress
+) -> SiteEstimate:
     """The mean and variance of m g, by quadrature over each site's log m.
 
     What all other sites say of log m is taken as normal; the site's own count enters exactly.
@@ -171,4 +177,4 @@ def _estimate(posterior: Posterior, likelihood: NegativeBinomial, progress: Prog
     given = empirical_bayes(likelihood.counts.values, np.exp(tilted.nodes), k)
     mean = tilted.average(given.mean)
     scatter = tilted.average(given.mean**2 / given.shape + (given.mean - mean) ** 2)
-    return Estimate(mean, mean**2 / scatter)
+    return SiteEstimate(mean, mean**2 / scatter)

@@ -11,12 +11,7 @@ from ..progress import SILENT, Progress, in_background
 from ..roads.graph import build_graph
 from ..wording import VERY_LIKELY
 from .estimates import widened
-from .functions import (
-    Functions,
-    FunctionSettings,
-    fit_functions,
-    reference_groups,
-)
+from .functions import Functions, FunctionSettings, fit_functions, reference_groups
 from .sites import Rows
 
 if TYPE_CHECKING:
@@ -107,11 +102,11 @@ def screen(rows: Rows, settings: ScreeningSettings, progress: Progress = SILENT)
     if settings.network and (shapely.length(lines) > 1e-3).sum() >= FEWEST_NETWORK_SITES:
         # Imported here because plain empirical Bayes needs neither numba nor qdldl.
         from .links import Links
-        from .network_model import Sites, fit_network
+        from .network_model import NetworkSites, fit_network
 
         graph = build_graph(lines, settings.tolerance, None, progress.part(0.1, 0.2))
-        links = in_background(lambda: Links.of(graph, len(lines)), progress.part(0.2, 0.2))
-        sites = Sites.of(rows, functions, lines)
+        links = in_background(lambda: Links.of(graph, len(lines)), progress.held(0.2))
+        sites = NetworkSites.of(rows, functions, lines)
         network, estimate = fit_network(sites, links, progress.part(0.25, 0.9))
         estimate = estimate if network.evidence > LEAST_EVIDENCE else plain
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
+from ..limits import MAX_SHAP_VALUES
 from ..progress import SILENT, Progress, in_background
 from .classes import Classes
 from .factors import Coded, Factor, Kind, Values, level_codes
@@ -18,11 +19,10 @@ from .quality import Quality
 LEAST_CRASHES = 100
 MOST_UNSEEN = 0.2
 """The share of a field's values that may be new to the model."""
-MAX_SHAP_VALUES = 500_000_000
 
 
 @dataclass(frozen=True)
-class Crashes:
+class CrashesToExplain:
     severity: Coded
     fields: Mapping[str, Coded]
     """By factor name."""
@@ -88,7 +88,10 @@ class Analysis:
 
 
 def analyse_with_model(
-    crashes: Crashes, model: SeverityModel, settings: SeveritySettings, progress: Progress = SILENT
+    crashes: CrashesToExplain,
+    model: SeverityModel,
+    settings: SeveritySettings,
+    progress: Progress = SILENT,
 ) -> Analysis:
     model = replace(
         model,
@@ -99,7 +102,7 @@ def analyse_with_model(
     values = crashes.values(model.factors, progress.part(0, 0.2))
     observed = crashes.observed(model.classes)
     counts = _strangers(crashes, model.factors, model.classes, values, observed, progress)
-    folds = model.folds_of(crashes.keys(values, progress.part(0.2, 0.2)))
+    folds = model.folds_of(crashes.keys(values, progress.held(0.2)))
     if (folds == TRAINED_ON).all():
         raise InputError(
             "MODEL was trained on every crash of INPUT, so it would flatter itself. Give it other "
@@ -112,17 +115,17 @@ def analyse_with_model(
 
 
 def analyse(
-    crashes: Crashes,
+    crashes: CrashesToExplain,
     factors: Sequence[Factor],
-    training: Crashes | None,
+    training: CrashesToExplain | None,
     settings: SeveritySettings,
     progress: Progress = SILENT,
 ) -> Analysis:
     """Train on `training`, or without it on the other spatial folds of `crashes`."""
     from .leaks import refuse_leaks
-    from .training import Sample, train
+    from .training import TrainingSample, train
 
-    source, reading, counts = training or crashes, progress.part(0, 0), dict[str, int]()
+    source, reading, counts = training or crashes, progress.held(), dict[str, int]()
     usable = source.severity.column.labels().astype(bool)
     if training:
         counts["Training crashes left out, with no severity"] = int((~usable).sum())
@@ -146,7 +149,7 @@ def analyse(
     severity, keys = source.observed(classes), source.keys(known, reading)
     rows = np.flatnonzero(usable)
     rows = rows[in_background(lambda: training_order(known[rows], severity[rows]), reading)]
-    sample = Sample(learnt, known[rows], severity[rows], len(classes))
+    sample = TrainingSample(learnt, known[rows], severity[rows], len(classes))
     refuse_leaks(sample, classes, settings.seed, progress.part(0, 0.05))
 
     if training:
@@ -182,7 +185,11 @@ def analyse(
 
 
 def _learn(
-    source: Crashes, factors: Sequence[Factor], rows: Bools, progress: Progress, shared: int = 0
+    source: CrashesToExplain,
+    factors: Sequence[Factor],
+    rows: Bools,
+    progress: Progress,
+    shared: int = 0,
 ) -> list[Factor]:
     if rows.sum() < LEAST_CRASHES:
         overlap = (
@@ -195,19 +202,22 @@ def _learn(
         )
     learnt = []
     for factor in factors:
-        progress(0)
+        progress.check_cancel()
         learnt.append(factor.learn(source.fields[factor.name], rows))
     return learnt
 
 
 def _encode_both(
-    source: Crashes, crashes: Crashes, factors: Sequence[Factor], progress: Progress
+    source: CrashesToExplain,
+    crashes: CrashesToExplain,
+    factors: Sequence[Factor],
+    progress: Progress,
 ) -> tuple[Values, Values]:
     known = source.values(factors, progress)
     return known, known if source is crashes else crashes.values(factors, progress)
 
 
-def _check_size(crashes: Crashes, classes: Classes, factors: Sequence[Factor]) -> None:
+def _check_size(crashes: CrashesToExplain, classes: Classes, factors: Sequence[Factor]) -> None:
     if (size := len(crashes.degrees) * len(classes) * len(factors)) > MAX_SHAP_VALUES:
         raise InputError(
             f"Crashes times classes times factors make {size:,} SHAP values, and the limit is "
@@ -216,7 +226,7 @@ def _check_size(crashes: Crashes, classes: Classes, factors: Sequence[Factor]) -
 
 
 def _strangers(
-    crashes: Crashes,
+    crashes: CrashesToExplain,
     factors: Sequence[Factor],
     classes: Classes,
     values: Values,
@@ -232,7 +242,7 @@ def _strangers(
     # Crashes far from every road are counted once, and not for each of the road's fields.
     roadless = np.isnan(values[:, [factor.of_road for factor in factors]]).all(axis=1)
     for factor, column in zip(factors, values.T, strict=True):
-        progress(0)
+        progress.check_cancel()
         coded, gaps = crashes.fields[factor.name], np.isnan(column)
         unseen = _unseen(coded, gaps, factor.levels) if factor.kind is Kind.CATEGORY else 0
         if gaps.all():

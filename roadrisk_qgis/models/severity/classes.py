@@ -8,9 +8,9 @@ import numpy as np
 
 from ..arrays import Bools
 from ..errors import InputError
+from ..limits import MAX_SEVERITY_CLASSES
 from .factors import Coded, canonical, level_counts, natural_order
 
-MAX_CLASSES = 10
 _SEVERE_WORDS = re.compile(
     r"fata[il]|kill|dea(d|th)|serious|severe|\bksi\b|incapacitat|tödlich|getötet|schwer|grave|mort"
 )
@@ -33,10 +33,10 @@ class Classes:
     @classmethod
     def learn(cls, coded: Coded, rows: Bools) -> "Classes":
         counts = level_counts(coded.column.labels()[rows])
-        if not 2 <= len(counts) <= MAX_CLASSES:
+        if not 2 <= len(counts) <= MAX_SEVERITY_CLASSES:
             raise InputError(
                 f"{coded.column.title} has {len(counts):,} different values among the training "
-                f"crashes. Severity needs 2 to {MAX_CLASSES} classes, such as slight and serious."
+                f"crashes. Severity needs 2 to {MAX_SEVERITY_CLASSES} classes, such as slight and serious."
             )
         values = list(counts)
         ordered = not any(natural_order(canonical(value))[0] for value in values)

@@ -18,7 +18,7 @@ Groups = NDArray[np.uint8]
 _OUTLYING, _PRIOR_CASES = 3.0, 3.0
 
 
-class Verdict(IntEnum):
+class DistrictVerdict(IntEnum):
     TOO_FEW = 0
     MILDER = 1
     AS_EXPECTED = 2
@@ -26,7 +26,7 @@ class Verdict(IntEnum):
 
 
 VERDICTS = ("too few crashes", "less severe", "as expected", "more severe")
-"""The words for each `Verdict`."""
+"""The words for each `DistrictVerdict`."""
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def expectation(
     odds = logit(np.clip(p, 1e-9, 1 - 1e-9))
     overall = [np.zeros(len(p), dtype=np.uint8)] * 3
     for group in (*overall, *groups, *groups, *overall):
-        progress(0)
+        progress.check_cancel()
         shape = (int(group.max(initial=0)) + 1,)
         tally = Tally.of(group[reference], shape, severe[reference], expit(odds[reference]))
         # A rare value is left nearly as the model has it.
@@ -132,5 +132,7 @@ def discoveries(z: Floats) -> Bools:
 
 
 def verdicts(z: Floats, found: Bools) -> Ints:
-    clear = np.where(z > 0, Verdict.WORSE, Verdict.MILDER)
-    return np.where(np.isnan(z), Verdict.TOO_FEW, np.where(found, clear, Verdict.AS_EXPECTED))
+    clear = np.where(z > 0, DistrictVerdict.WORSE, DistrictVerdict.MILDER)
+    return np.where(
+        np.isnan(z), DistrictVerdict.TOO_FEW, np.where(found, clear, DistrictVerdict.AS_EXPECTED)
+    )

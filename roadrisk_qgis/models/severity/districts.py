@@ -8,16 +8,24 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Geometries, Ints, Labels, best_of_each
 from ..errors import InputError
+from ..limits import MAX_DISTRICT_VALUES, MAX_DISTRICTS
 from ..places import as_points, points_in_polygons
 from ..progress import SILENT, Progress, in_background, in_chunks
 from .analysis import Analysis
-from .departures import Departure, Groups, Tally, Verdict, discoveries, expectation, verdicts
+from .departures import (
+    Departure,
+    DistrictVerdict,
+    Groups,
+    Tally,
+    discoveries,
+    expectation,
+    verdicts,
+)
 from .factors import natural_order
 from .quality import Z_95, Quality, ratio
 
 LEAST_FOR_QUALITY, LEAST_FOR_MEAN = 30, 10
-MAX_DISTRICTS, MAX_DISTRICT_VALUES = 50_000, 10_000_000
-_CLEAR, _PLAINLY = (Verdict.WORSE, Verdict.MILDER), 3.5
+_CLEAR, _PLAINLY = (DistrictVerdict.WORSE, DistrictVerdict.MILDER), 3.5
 
 
 @dataclass(frozen=True)
@@ -40,7 +48,7 @@ class Districts:
             )
         index = {name: at for at, name in enumerate(distinct)}
         of_feature = np.array([index[name] for name in names])
-        points = in_background(lambda: as_points(places), progress.part(0, 0))
+        points = in_background(lambda: as_points(places), progress.held())
         polygon, crash = points_in_polygons(points, polygons, progress)
         first = best_of_each(crash, of_feature[polygon])
         of_crash = np.full(len(places), -1)
@@ -148,7 +156,7 @@ def _compare(
     p = expectation(p, severe, [group for group, _ in groups], reference[district], progress)
     tally, tallies, contrasts = Tally.of(district, (count,), severe, p), [], []
     for group, width in groups:
-        progress(0)
+        progress.check_cancel()
         tallies.append(Tally.of(district * width + group, (count, width), severe, p))
         # Against the district's other crashes, so that a district that is worse throughout
         # does not seem to be so for every factor.

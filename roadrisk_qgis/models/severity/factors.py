@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 from ..arrays import Bools, Floats, Ints, Labels
 from ..clock import hours, months
 from ..errors import InputError
+from ..limits import MAX_FACTOR_CATEGORIES
 from ..parsing import Column
 
-MAX_LEVELS = 250
-MAX_FACTORS = 60
 UNKNOWN = "unknown"
 Values = NDArray[np.float32]
 """A category's index, a number, an hour or a month; NaN if missing or never seen in training."""
@@ -71,10 +70,10 @@ class Factor:
         levels, edges = tuple[str, ...](), tuple[float, ...]()
         if self.kind is Kind.CATEGORY:
             levels = tuple(level_counts(coded.column.labels()[rows]))
-            if len(levels) > MAX_LEVELS:
+            if len(levels) > MAX_FACTOR_CATEGORIES:
                 raise InputError(
                     f"{coded.column.title} has {len(levels):,} different values, and the limit "
-                    f"is {MAX_LEVELS}. Names, ids and descriptions are not factors, and may give "
+                    f"is {MAX_FACTOR_CATEGORIES}. Names, ids and descriptions are not factors, and may give "
                     "the severity away. Leave it out, group its values, or choose it as a number."
                 )
             empty = not levels

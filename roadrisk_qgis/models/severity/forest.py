@@ -18,7 +18,8 @@ from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, Ints
 from ..compiled import kernel
-from .factors import MAX_LEVELS, Encoding, Values
+from ..limits import MAX_FACTOR_CATEGORIES
+from .factors import Encoding, Values
 
 MAX_DEPTH = 8
 Booster = Mapping[str, Any]
@@ -64,7 +65,7 @@ class Forest:
             spans = (tree[f"categories_{part}"] for part in ("nodes", "segments", "sizes"))
             for node, start, size in zip(*spans, strict=True):
                 category_row[node] = len(sets)
-                sets.append(np.zeros(MAX_LEVELS, dtype=bool))
+                sets.append(np.zeros(MAX_FACTOR_CATEGORIES, dtype=bool))
                 sets[-1][tree["categories"][start : start + size]] = True
             _check_tree(link, number, category_row >= 0, types)
             links.append(np.vstack([link, category_row]).T)
@@ -76,7 +77,7 @@ class Forest:
             tree_class.astype(np.int64),
             np.ascontiguousarray(np.vstack(links)),
             np.ascontiguousarray(np.vstack(numbers)),
-            np.array(sets, dtype=bool).reshape(-1, MAX_LEVELS),
+            np.array(sets, dtype=bool).reshape(-1, MAX_FACTOR_CATEGORIES),
             encoding.owners.astype(np.int64),
             class_count,
         )

@@ -9,7 +9,7 @@ from ..progress import Progress, in_background
 from .classes import Classes
 from .factors import Factor, Kind, Values
 from .model import Recipe
-from .training import Sample, grow
+from .training import TrainingSample, grow
 
 _MOST_EXPLAINED = 0.7
 """Of a class's uncertainty. The circumstances of real crashes explain far less than half."""
@@ -22,7 +22,7 @@ _CURE = (
 )
 
 
-def refuse_leaks(sample: Sample, classes: Classes, seed: int, progress: Progress) -> None:
+def refuse_leaks(sample: TrainingSample, classes: Classes, seed: int, progress: Progress) -> None:
     alone = []
     for index, factor in enumerate(sample.factors):
         progress(0.3 * index / len(sample.factors))
@@ -44,7 +44,7 @@ def _bins(factor: Factor, values: Values) -> Ints:
     return np.where(np.isnan(values), len(cuts) + 1, np.digitize(values, cuts))
 
 
-def _given_away(bins: Ints, sample: Sample) -> Bools:
+def _given_away(bins: Ints, sample: TrainingSample) -> Bools:
     """The classes that the bins nearly settle, often rule out, or often make certain."""
     shape, shares, totals = (bins.max() + 1, sample.class_count), sample.frequencies, sample.counts
     cases = np.bincount(bins * shape[1] + sample.severity, minlength=shape[0] * shape[1])
@@ -64,7 +64,9 @@ def _given_away(bins: Ints, sample: Sample) -> Bools:
     return np.asarray((settled | ruled_out | certain) & (totals >= _LEAST_CASES))
 
 
-def _refuse_joint_leak(sample: Sample, classes: Classes, seed: int, progress: Progress) -> None:
+def _refuse_joint_leak(
+    sample: TrainingSample, classes: Classes, seed: int, progress: Progress
+) -> None:
     """Deep, quick trees find what only several fields tell, such as people less the unharmed."""
     rng = np.random.default_rng(seed)
     sample = sample.at_most(_PROBE_CRASHES, rng)
@@ -72,7 +74,7 @@ def _refuse_joint_leak(sample: Sample, classes: Classes, seed: int, progress: Pr
     test, recipe = sample.take(tested), Recipe.CALIBRATED
     probe = grow(sample.take(~tested), recipe, _PROBE, seed, progress, _PROBE_ROUNDS)
     matrix = recipe.encoding(sample.factors).matrix(test.values)
-    shap, _, output = in_background(lambda: probe.forest.explain(matrix), progress.part(1, 1))
+    shap, _, output = in_background(lambda: probe.forest.explain(matrix), progress.held(1))
     p = np.clip(softmax(probe.offset + output, axis=1), 1e-9, 1 - 1e-9)
     happened = test.severity[:, None] == np.arange(sample.class_count)
     explained = _explained(-np.log(np.where(happened, p, 1 - p)).mean(axis=0), test.frequencies)

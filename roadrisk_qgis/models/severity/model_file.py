@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from .classes import MAX_CLASSES, Classes
-from .factors import MAX_FACTORS, MAX_LEVELS, Factor, Kind
+from ..limits import MAX_FACTOR_CATEGORIES, MAX_FACTORS, MAX_MODEL_BYTES, MAX_SEVERITY_CLASSES
+from .classes import Classes
+from .factors import Factor, Kind
 from .forest import Forest
 from .model import TRAINED_ON, Member, Recipe, SeverityModel
 
 FORMAT, VERSION = "roadrisk-severity-model", 1
-MAX_BYTES = 500_000_000
 DAMAGE = (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError)
 """What reading well-formed JSON of the wrong shape can raise."""
 
@@ -47,8 +47,8 @@ def model_to_json(model: SeverityModel) -> str:
 def read_model(path: Path) -> SeverityModel:
     name = f"MODEL ('{path.name}')"
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{name} is larger than the limit of {MAX_BYTES // 10**6} MB.")
+        if path.stat().st_size > MAX_MODEL_BYTES:
+            raise InputError(f"{name} is larger than the limit of {MAX_MODEL_BYTES // 10**6} MB.")
         raw = path.read_bytes()
     except OSError as error:
         raise InputError(f"{name} cannot be read: {error.strerror}.") from None
@@ -93,7 +93,7 @@ def factor_from_plain(plain: Mapping[str, Any]) -> Factor:
         tuple(map(str, plain["labels"])),
         tuple(sorted(map(float, plain["edges"]))),
     )
-    if len(factor.levels) != len(factor.labels) or len(factor.levels) > MAX_LEVELS:
+    if len(factor.levels) != len(factor.labels) or len(factor.levels) > MAX_FACTOR_CATEGORIES:
         raise ValueError(f"the values of '{factor.name}' do not match their labels")
     if len(factor.group_labels) < 2 or (factor.edges and factor.kind is not Kind.NUMBER):
         raise ValueError(f"'{factor.name}' has no values")
@@ -104,7 +104,7 @@ def factor_from_plain(plain: Mapping[str, Any]) -> Factor:
 def classes_from_plain(plain: Mapping[str, Any]) -> Classes:
     values, labels = (tuple(map(str, plain[key])) for key in ("values", "labels"))
     severe = tuple(map(bool, plain["severe"]))
-    if not (len(set(values)) == len(labels) == len(severe) == len(values) <= MAX_CLASSES):
+    if not (len(set(values)) == len(labels) == len(severe) == len(values) <= MAX_SEVERITY_CLASSES):
         raise ValueError("the classes do not match their labels")
     if all(severe) or not any(severe):
         raise ValueError("it needs a severe class and another")

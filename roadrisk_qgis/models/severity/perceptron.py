@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..progress import Progress, in_background
 from .factors import Encoding, Values
 from .model import Recipe
-from .training import Sample, filled, held_back, resampled
+from .training import TrainingSample, filled, held_back, resampled
 
 _LAYERS = (64, 32)
 _MOST_CRASHES, _MOST_EPOCHS, _PATIENCE, _LEAST_GAIN = 100_000, 500, 5, 1e-4
@@ -16,7 +16,7 @@ _CHUNK = 20_000
 
 
 def perceptron_probabilities(
-    sample: Sample, recipe: Recipe, values: Values, seed: int, progress: Progress
+    sample: TrainingSample, recipe: Recipe, values: Values, seed: int, progress: Progress
 ) -> Floats:
     """Train until the loss on crashes held back stops falling, and score `values`."""
     rng, encoding = np.random.default_rng(seed), Encoding(sample.factors, one_hot=True)
@@ -25,7 +25,7 @@ def perceptron_probabilities(
     learning, check = sample.take(~back), sample.take(back)
     weights = np.ones(len(check))
     if recipe is Recipe.RESAMPLED:
-        matrix, severity = in_background(lambda: resampled(learning, rng), progress.part(0, 0))
+        matrix, severity = in_background(lambda: resampled(learning, rng), progress.held())
         weights = 1 / sample.frequencies[check.severity]
     else:
         matrix, severity = encoding.matrix(learning.values), learning.severity

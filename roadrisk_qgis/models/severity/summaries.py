@@ -16,7 +16,7 @@ _SWARM_BINS = 60
 
 
 @dataclass(frozen=True)
-class Cells:
+class ConfusionCells:
     """A row per district, observed class and predicted class, with the predicted class's SHAP."""
 
     district: Ints
@@ -52,7 +52,7 @@ def importance(analysis: Analysis, progress: Progress) -> Importance:
     )
 
 
-def confusion_cells(analysis: Analysis, district_of_crash: Ints, districts: int) -> Cells:
+def confusion_cells(analysis: Analysis, district_of_crash: Ints, districts: int) -> ConfusionCells:
     rows, k = analysis.judged, len(analysis.model.classes)
     shape, explanation = (districts + 1, k, k), analysis.explanation
     parts = district_of_crash[rows] + 1, analysis.observed[rows], explanation.predicted[rows]
@@ -61,7 +61,7 @@ def confusion_cells(analysis: Analysis, district_of_crash: Ints, districts: int)
     kept = slice(0 if crashes[: k * k].any() or not districts else k * k, None)
     district, observed, predicted = np.unravel_index(np.arange(count)[kept], shape)
     means = (group_means(cell, values, count)[kept] for values in (shap, np.abs(shap)))
-    return Cells(district - 1, observed, predicted, crashes[kept], *means)
+    return ConfusionCells(district - 1, observed, predicted, crashes[kept], *means)
 
 
 def road_effects(analysis: Analysis, road_of_crash: Ints, roads: int) -> tuple[Ints, Floats]:

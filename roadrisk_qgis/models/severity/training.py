@@ -10,6 +10,7 @@ import xgboost
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
+from ..limits import MAX_ONE_HOT_CELLS
 from ..progress import THREADS, Progress, in_background
 from .factors import Encoding, Factor, Values
 from .forest import Booster, Forest, trees_of
@@ -30,11 +31,10 @@ _HELD_BACK = 6
 _PATIENCE, _LEAST_GAIN = 8, 5e-5
 _CRASHES_FOR_THREADS, _MANY_CRASHES = 20_000, 200_000
 _SMOTE_GROWTH, _SMOTE_NEIGHBOURS = 10, 5
-_MAX_ONE_HOT_CELLS = 300_000_000
 
 
 @dataclass(frozen=True)
-class Sample:
+class TrainingSample:
     """Crashes to learn from."""
 
     factors: Sequence[Factor]
@@ -45,10 +45,10 @@ class Sample:
     def __len__(self) -> int:
         return len(self.severity)
 
-    def take(self, rows: Ints | Bools) -> "Sample":
+    def take(self, rows: Ints | Bools) -> "TrainingSample":
         return replace(self, values=self.values[rows], severity=self.severity[rows])
 
-    def at_most(self, count: int, rng: np.random.Generator) -> "Sample":
+    def at_most(self, count: int, rng: np.random.Generator) -> "TrainingSample":
         return self.take(rng.permutation(len(self))[:count]) if len(self) > count else self
 
     @property
@@ -71,7 +71,9 @@ class Sample:
         return hand
 
 
-def train(sample: Sample, recipe: Recipe, tune: bool, seed: int, progress: Progress) -> Member:
+def train(
+    sample: TrainingSample, recipe: Recipe, tune: bool, seed: int, progress: Progress
+) -> Member:
     settings = dict(_SETTINGS[recipe])
     if recipe is Recipe.CALIBRATED and len(sample) > _MANY_CRASHES:
         settings["eta"] = 0.4  # Small steps guard against noise, of which so many have little.
@@ -82,7 +84,7 @@ def train(sample: Sample, recipe: Recipe, tune: bool, seed: int, progress: Progr
 
 
 def grow(
-    sample: Sample,
+    sample: TrainingSample,
     recipe: Recipe,
     settings: Settings,
     seed: int,
@@ -100,7 +102,7 @@ def grow(
     return Member(booster, forest, offset, sample.frequencies, used)
 
 
-def resampled(sample: Sample, rng: np.random.Generator) -> tuple[Values, Ints]:
+def resampled(sample: TrainingSample, rng: np.random.Generator) -> tuple[Values, Ints]:
     """One-hot rows with equal classes: SMOTE grows the rarest tenfold, and the rest are thinned."""
     from sklearn.neighbors import NearestNeighbors
 
@@ -112,10 +114,10 @@ def resampled(sample: Sample, rng: np.random.Generator) -> tuple[Values, Ints]:
         )
     rarest = int(counts.argmin())
     size = int(min(_SMOTE_GROWTH * counts[rarest], np.sort(counts)[1]))
-    if size * len(counts) * len(encoding.owners) > _MAX_ONE_HOT_CELLS:
+    if size * len(counts) * len(encoding.owners) > MAX_ONE_HOT_CELLS:
         raise InputError(
             f"One-hot coding would give {len(encoding.owners):,} columns for "
-            f"{size * len(counts):,} crashes, over the limit of {_MAX_ONE_HOT_CELLS:,} cells. "
+            f"{size * len(counts):,} crashes, over the limit of {MAX_ONE_HOT_CELLS:,} cells. "
             "Group the categories, or use the calibrated recipe."
         )
     by_class = (np.flatnonzero(sample.severity == k) for k in range(len(counts)))
@@ -138,12 +140,17 @@ def filled(matrix: Values, like: Values) -> Values:
     return np.where(np.isnan(matrix), means.astype(np.float32), matrix)
 
 
-def held_back(sample: Sample, rng: np.random.Generator) -> Bools:
+def held_back(sample: TrainingSample, rng: np.random.Generator) -> Bools:
     return np.asarray(sample.deal(_HELD_BACK, rng) == _HELD_BACK - 1)
 
 
 def _boost(
-    sample: Sample, recipe: Recipe, settings: Settings, seed: int, progress: Progress, rounds: int
+    sample: TrainingSample,
+    recipe: Recipe,
+    settings: Settings,
+    seed: int,
+    progress: Progress,
+    rounds: int,
 ) -> tuple[Any, Floats]:
     """XGBoost's booster, and the offset that its trees start from."""
     rng, encoding = np.random.default_rng(seed), recipe.encoding(sample.factors)
@@ -158,7 +165,7 @@ def _boost(
         parts = sample.take(~back), sample.take(back)
         return [_table(encoding.matrix(p.values), p.severity, encoding, offset) for p in parts]
 
-    tables = in_background(prepare, progress.part(0, 0))
+    tables = in_background(prepare, progress.held())
     fixed = {"objective": "multi:softprob", "num_class": sample.class_count, "base_score": 0}
     fixed["nthread"] = _threads(len(sample))
     model = xgboost.Booster(
@@ -192,7 +199,7 @@ def _threads(crashes: int) -> int:
 
 
 def _tuned(
-    sample: Sample, recipe: Recipe, settings: Settings, seed: int, progress: Progress
+    sample: TrainingSample, recipe: Recipe, settings: Settings, seed: int, progress: Progress
 ) -> Settings:
     """The candidate with the least log loss. For resampling, the classes count equally."""
     rng, encoding = np.random.default_rng(seed), recipe.encoding(sample.factors)

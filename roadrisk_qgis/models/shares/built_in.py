@@ -16,7 +16,7 @@ from ..progress import Progress
 from . import blocks
 from .gaussian import Layout, Observed, Solution
 from .multinomial import information, rough_ratios, tilt
-from .structure import Model
+from .structure import ShareModel
 
 _MAX_ROUNDS, _MAX_SWEEPS = 25, 40
 _SETTLED = 0.02
@@ -43,12 +43,12 @@ def approximate(
     structure, rows = layout.structure, layout.rows
     hyper = near.at_mode.hyper if near else structure.start()
     axes = near.axes if near else 0.2 * np.eye(len(hyper))
-    of_counts = structure.model is Model.COUNTS
+    of_counts = structure.model is ShareModel.COUNTS
     if of_counts:
         values = rough_ratios(layout.counts)
         noise = blocks.invert(information(layout.counts.sum(axis=0), values))[0]
         first = near.observed if near else Observed(values, noise)
-        observed = _propagate(layout, first, hyper, 2, progress.part(0, 0))[0]
+        observed = _propagate(layout, first, hyper, 2, progress.held())[0]
     else:
         observed = Observed(rows.log_ratios(), np.zeros((structure.ratios,) * 2 + (len(rows),)))
     for done in range(1, _MAX_ROUNDS + 1):
@@ -110,7 +110,7 @@ def _propagate(
     """Update all rows' normal stand-ins at once, until mu stops moving."""
     before, floor = None, _LEAST_INFORMATION * np.eye(len(observed.values))[:, :, None]
     for sweep in range(sweeps):
-        progress(0)
+        progress.check_cancel()
         solution = Solution(layout, observed, hyper)
         sds = np.sqrt(np.einsum("jji->ji", solution.mu_covariance))
         if before is not None and np.abs((solution.mu - before) / sds).max() < _SETTLED:
@@ -142,7 +142,7 @@ def _climb(
     """The way to the mode, along `axes`."""
 
     def loss(standard: Floats) -> tuple[float, Floats]:
-        progress(0)
+        progress.check_cancel()
         wanted = hyper + axes @ standard
         allowed = wanted.clip(-HYPER_LIMIT, HYPER_LIMIT)
         solution, beyond = Solution(layout, observed, allowed), wanted - allowed
@@ -159,7 +159,7 @@ def _climb(
 def _axes(layout: Layout, observed: Observed, hyper: Floats, progress: Progress) -> Floats:
     slopes = []
     for nudge in np.vstack([np.zeros(len(hyper)), 0.01 * np.eye(len(hyper))]):
-        progress(0)
+        progress.check_cancel()
         slopes.append(Solution(layout, observed, hyper + nudge).gradient())
     curvature = (slopes[0] - np.array(slopes[1:])) / 0.01
     sizes, axes = np.linalg.eigh((curvature + curvature.T) / 2)

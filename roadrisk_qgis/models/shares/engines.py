@@ -14,14 +14,14 @@ from .built_in import Approximation, left_out, normal_log_density
 from .gaussian import Layout, Observed, Solution
 from .hyper_sampling import sample_hyper
 from .multinomial import tilt
-from .posterior import Posterior
-from .structure import LOG_SD_PRIOR, PERSISTENCE_PRIOR, Model, Structure
+from .posterior import SharePosterior
+from .structure import LOG_SD_PRIOR, PERSISTENCE_PRIOR, ShareModel, Structure
 
 if TYPE_CHECKING:
     from ..bayes.stan import Sampling
 
 
-def fit_built_in(found: Approximation, seed: int, progress: Progress) -> Posterior:
+def fit_built_in(found: Approximation, seed: int, progress: Progress) -> SharePosterior:
     rng, layout = np.random.default_rng(seed), found.at_mode.layout
     # Small tables leave the hyperparameters uncertain, and large ones make each point dear.
     size = len(layout.rows)
@@ -36,10 +36,10 @@ def fit_built_in(found: Approximation, seed: int, progress: Progress) -> Posteri
     diagnostics = {"draws": 2 * pairs, "rounds": found.rounds} | sample.diagnostics
     own = _normal_own_effects(layout, found.observed, hypers, seed)
     scores = _normal_scores(layout, found.observed, hypers, progress.part(0.9, 1))
-    return Posterior(layout, hypers, core, areas, own, *scores, diagnostics)
+    return SharePosterior(layout, hypers, core, areas, own, *scores, diagnostics)
 
 
-def fit_with_stan(found: Approximation, sampling: "Sampling", progress: Progress) -> Posterior:
+def fit_with_stan(found: Approximation, sampling: "Sampling", progress: Progress) -> SharePosterior:
     from ..bayes.stan import sample
 
     layout, structure = found.at_mode.layout, found.at_mode.layout.structure
@@ -57,13 +57,13 @@ def fit_with_stan(found: Approximation, sampling: "Sampling", progress: Progress
     log_sds = fit.draws["log_sd"].T.reshape(-1, total)
     hypers = np.vstack([log_sds, fit.draws.get("persistence", np.zeros((total, 0))).T])
     effects = np.concatenate([draws("beta"), draws("time_effect")], axis=1), draws("area_effect")
-    if structure.model is Model.COUNTS:
+    if structure.model is ShareModel.COUNTS:
         drawn = blocks.times(own_effect_roots(structure, hypers)[:, :, None], draws("row_raw"))
         own: Callable[[Ints, Floats], Floats] = lambda rows, _: drawn[:, rows]  # noqa: E731
     else:
         own = _normal_own_effects(layout, found.observed, hypers, sampling.seed)
     scores = _normal_scores(layout, found.observed, hypers, progress.part(0.95, 1))
-    return Posterior(layout, hypers, *effects, own, *scores, asdict(fit.convergence))
+    return SharePosterior(layout, hypers, *effects, own, *scores, asdict(fit.convergence))
 
 
 def own_effect_roots(structure: Structure, hypers: Floats) -> Floats:
@@ -114,7 +114,7 @@ def _normal_scores(
         mean, covariance = left_out(Solution(layout, observed, hyper), observed)
         tilted = tilt(layout.rows.counts, mean, covariance, layout.structure.dispersion)
         of_counts.append(tilted.log_probability)
-        if layout.structure.model is not Model.COUNTS:
+        if layout.structure.model is not ShareModel.COUNTS:
             of_ratios.append(normal_log_density(observed.values, mean, covariance))
     if not of_ratios:
         return np.log(count) - np.logaddexp.reduce(-np.array(of_counts)), None
@@ -126,7 +126,7 @@ def _normal_scores(
 def _stan_data(found: Approximation) -> dict[str, object]:
     layout = found.at_mode.layout
     structure, rows, columns = layout.structure, layout.rows, layout.columns
-    of_counts, size = structure.model is Model.COUNTS, structure.ratios * columns
+    of_counts, size = structure.model is ShareModel.COUNTS, structure.ratios * columns
     covariance = found.at_mode.core_covariance[:, :columns, :, :columns].reshape(size, size)
     by_column, by_ratio = structure.coefficient_precisions()
     return {

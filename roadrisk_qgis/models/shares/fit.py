@@ -14,9 +14,9 @@ from . import blocks
 from .built_in import Approximation, approximate, find_dispersion
 from .engines import fit_built_in, fit_with_stan
 from .multinomial import log_arrangements
-from .posterior import Posterior
-from .structure import Model
-from .summaries import Estimate, Shares, summarise, with_severe
+from .posterior import SharePosterior
+from .structure import ShareModel
+from .summaries import ShareEstimate, Shares, summarise, with_severe
 from .victims import Prepared, Victims, prepare
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ShareSettings:
-    model: Model = Model.COUNTS
+    model: ShareModel = ShareModel.COUNTS
     sampling: "Sampling | None" = None
     """None for the built-in engine."""
     seed: int = 0
@@ -35,17 +35,17 @@ class ShareSettings:
 
 
 @dataclass(frozen=True)
-class Effect:
+class ShareEffect:
     """A change in a covariate, and the change in each share at the overall shares."""
 
     change: str
-    points: Estimate
+    points: ShareEstimate
     """In percentage points: the classes, then the severe share."""
 
 
 @dataclass(frozen=True)
 class Compared:
-    model: Model
+    model: ShareModel
     left_out_counts: Floats
     elpd_loo: float
     """Of the model's own response: counts, or log-ratios."""
@@ -56,11 +56,11 @@ class Compared:
 class SharesFit:
     prepared: Prepared
     settings: ShareSettings
-    posterior: Posterior
+    posterior: SharePosterior
     shares: Shares
-    coefficients: Estimate
+    coefficients: ShareEstimate
     """Ratios by columns, per unit of each covariate."""
-    effects: list[Effect]
+    effects: list[ShareEffect]
     compared: list[Compared]
     """The chosen model first. The others always come from the built-in engine."""
 
@@ -75,7 +75,7 @@ class SharesFit:
     @property
     def prior_pull(self) -> float:
         """How far the log-ratio models' priors move a coefficient, in its standard deviations."""
-        if self.settings.model is Model.COUNTS:
+        if self.settings.model is ShareModel.COUNTS:
             return 0.0
         rows, change = self.posterior.layout.rows, self.prepared.design.to_user_units()
         free = change @ np.linalg.lstsq(rows.matrix, rows.log_ratios().T, rcond=None)[0]
@@ -86,8 +86,8 @@ class SharesFit:
 def fit_shares(victims: Victims, settings: ShareSettings, progress: Progress = SILENT) -> SharesFit:
     prepared, sampling = prepare(victims, settings.model), settings.sampling
 
-    def approximation(model: Model, progress: Progress) -> Approximation:
-        if model is not Model.COUNTS:
+    def approximation(model: ShareModel, progress: Progress) -> Approximation:
+        if model is not ShareModel.COUNTS:
             return approximate(prepared.layout(model), progress)
         if settings.dispersion is None:
             return find_dispersion(prepared.layout(model), progress)
@@ -102,26 +102,26 @@ def fit_shares(victims: Victims, settings: ShareSettings, progress: Progress = S
     shares = summarise(prepared, posterior, settings.seed, progress.part(0, 0.6))
 
     compared = [_compared(posterior)]
-    others = [model for model in Model if settings.compare and model is not settings.model]
+    others = [model for model in ShareModel if settings.compare and model is not settings.model]
     for done, model in enumerate(others):
-        if model is not Model.COUNTS or prepared.are_counts:
+        if model is not ShareModel.COUNTS or prepared.are_counts:
             with suppress(InputError):  # A rival that fails is missing from the comparison.
                 step = progress.part(0.6 + 0.2 * done, 0.8 + 0.2 * done)
                 rival = approximation(model, step.part(0, 0.5))
                 compared.append(_compared(fit_built_in(rival, settings.seed, step.part(0.5, 1))))
-    coefficients = Estimate.of(prepared.design.to_user_units() @ posterior.coefficients)
+    coefficients = ShareEstimate.of(prepared.design.to_user_units() @ posterior.coefficients)
     effects = _effects(prepared, posterior)
     return SharesFit(prepared, settings, posterior, shares, coefficients, effects, compared)
 
 
-def _compared(posterior: Posterior) -> Compared:
+def _compared(posterior: SharePosterior) -> Compared:
     model, of_counts = posterior.layout.structure.model, posterior.left_out_counts
     if posterior.left_out_ratios is None:
         return Compared(model, of_counts, float(of_counts.sum()), None)
     return Compared(model, of_counts, float(posterior.left_out_ratios.sum()), _dic(posterior))
 
 
-def _dic(posterior: Posterior) -> Floats:
+def _dic(posterior: SharePosterior) -> Floats:
     """For each log-ratio, and given the shared effects, as BUGS has it: 2 mean(D) - D(mean).
 
     Given the rest, a row's shared effect is normal with the mean c'r and the variance v, for its
@@ -148,14 +148,14 @@ def _dic(posterior: Posterior) -> Floats:
     return np.asarray(2 * deviance(precisions, squares).mean(axis=0) - at_mean)
 
 
-def _effects(prepared: Prepared, posterior: Posterior) -> list[Effect]:
+def _effects(prepared: Prepared, posterior: SharePosterior) -> list[ShareEffect]:
     rows, beta = posterior.layout.rows, posterior.coefficients
     logs, totals = np.log(rows.counts.sum(axis=1)), rows.counts.sum(axis=0)
     overall, average = (logs[1:] - logs[0])[:, None], totals @ rows.matrix / totals.sum()
 
-    def effect(change: str, before: Floats, step: Floats) -> Effect:
+    def effect(change: str, before: Floats, step: Floats) -> ShareEffect:
         moved = blocks.to_shares(before + step) - blocks.to_shares(before)
-        return Effect(change, Estimate.of(100 * with_severe(prepared, moved)))
+        return ShareEffect(change, ShareEstimate.of(100 * with_severe(prepared, moved)))
 
     effects = []
     for term in prepared.design.terms:

@@ -15,7 +15,7 @@ from scipy import linalg, sparse
 from ..arrays import Floats, Ints
 from . import blocks
 from .multinomial import effective
-from .structure import Rows, Structure
+from .structure import ShareRows, Structure
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Observed:
 class Layout:
     """What stays the same from one solution to the next."""
 
-    def __init__(self, structure: Structure, rows: Rows) -> None:
+    def __init__(self, structure: Structure, rows: ShareRows) -> None:
         self.structure, self.rows = structure, rows
         self.columns, self.steps = rows.matrix.shape[1], len(structure.times)
         self.core = self.columns + self.steps
@@ -41,7 +41,7 @@ class Layout:
         self.cell = rows.area * self.steps + rows.step
         self.coefficient_precision = np.kron(*structure.coefficient_precisions()[::-1])
 
-    def predictor(self, core: Floats, areas: Floats, rows: Rows) -> Floats:
+    def predictor(self, core: Floats, areas: Floats, rows: ShareRows) -> Floats:
         """mu, from effects that are ratios by terms, with or without a last axis of draws."""
         mu = (rows.matrix @ core[:, : self.columns].reshape(len(core), self.columns, -1)).reshape(
             len(core), len(rows), *core.shape[2:]

@@ -13,7 +13,7 @@ from ..progress import Progress
 from .built_in import HYPER_LIMIT, Approximation, left_out, normal_log_density
 from .gaussian import Solution
 from .multinomial import normal_points, tilt
-from .structure import Model
+from .structure import ShareModel
 
 _WELL_SAMPLED, _LEAST_EFFECTIVE_SHARE = 0.6, 0.15
 _MOST_CELLS_FOR_A_CHAIN = 3000
@@ -39,7 +39,7 @@ def sample_hyper(
 ) -> HyperSample:
     """The proposal is normal along each axis, with a scale of its own to either side."""
     mode, axes, layout = found.at_mode, found.axes, found.at_mode.layout
-    of_counts, cells = layout.structure.model is Model.COUNTS, found.observed.values.size
+    of_counts, cells = layout.structure.model is ShareModel.COUNTS, found.observed.values.size
     small = of_counts and cells <= _MOST_CELLS_FOR_A_CHAIN
 
     def hypers(standard: Floats) -> Floats:

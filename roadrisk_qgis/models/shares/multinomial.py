@@ -20,7 +20,7 @@ _CELLS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True)
-class Tilted:
+class TiltedShares:
     log_probability: Floats
     mean: Floats
     covariance: Floats
@@ -63,7 +63,7 @@ def rough_ratios(counts: Floats) -> Floats:
     return np.asarray(logs[1:] - logs[0])
 
 
-def tilt(counts: Floats, mean: Floats, covariance: Floats, dispersion: float = 1.0) -> Tilted:
+def tilt(counts: Floats, mean: Floats, covariance: Floats, dispersion: float = 1.0) -> TiltedShares:
     """The counts' probability under this normal prior, and the log-ratios' posterior."""
     precision, log_determinant = blocks.invert(covariance)
     mode, spread = _mode(effective(counts, dispersion), mean, precision)
@@ -92,7 +92,7 @@ def tilt(counts: Floats, mean: Floats, covariance: Floats, dispersion: float = 1
 
     scatter = second.reshape(covariance.shape) - first[:, None] * first
     log_sum += np.log(np.einsum("jji->ji", root)).sum(axis=0) + log_arrangements(counts)
-    return Tilted(
+    return TiltedShares(
         log_sum - (log_determinant + ((mode - mean) * pull).sum(axis=0)) / 2,
         mode + blocks.times(root, first),
         blocks.product(root, blocks.product(scatter, turned)),

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from ..arrays import Floats, Ints
 from .gaussian import Layout
-from .structure import Rows
+from .structure import ShareRows
 
 
 @dataclass(frozen=True)
-class Posterior:
+class SharePosterior:
     """Draws are the last axis of every array."""
 
     layout: Layout
@@ -29,5 +29,5 @@ class Posterior:
     def coefficients(self) -> Floats:
         return self.core[:, : self.layout.columns]
 
-    def mu(self, rows: Rows) -> Floats:
+    def mu(self, rows: ShareRows) -> Floats:
         return self.layout.predictor(self.core, self.areas, rows)

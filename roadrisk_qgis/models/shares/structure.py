@@ -25,14 +25,14 @@ _INTERCEPT_SD, _SLOPE_SD = 5.0, 1.5
 ZERO_COUNT = 0.5
 
 
-class Model(Enum):
+class ShareModel(Enum):
     COUNTS = "Counts"
     INDEPENDENT = "Independent log-ratios"
     SHARED = "Log-ratios with a shared effect"
 
 
 @dataclass(frozen=True)
-class Rows:
+class ShareRows:
     counts: Floats
     """Classes by rows, the reference class first."""
     matrix: Floats
@@ -45,9 +45,9 @@ class Rows:
     def __len__(self) -> int:
         return len(self.area)
 
-    def take(self, rows: Ints | slice) -> "Rows":
+    def take(self, rows: Ints | slice) -> "ShareRows":
         numbers = self.area[rows], self.step[rows], self.key[rows]
-        return Rows(self.counts[:, rows], self.matrix[rows], *numbers)
+        return ShareRows(self.counts[:, rows], self.matrix[rows], *numbers)
 
     def log_ratios(self) -> Floats:
         logs = np.log(np.where(self.counts > 0, self.counts, ZERO_COUNT))
@@ -58,7 +58,7 @@ class Rows:
 class Structure:
     """The hyperparameters are each level's log standard deviations, and last the persistence."""
 
-    model: Model
+    model: ShareModel
     ratios: int
     to_user_units: Floats
     areas: int
@@ -75,12 +75,14 @@ class Structure:
     @property
     def sds_per_level(self) -> int:
         """With two classes, the count model's two effects are one."""
-        shared = self.model is Model.SHARED or (self.model is Model.COUNTS and self.ratios > 1)
+        shared = self.model is ShareModel.SHARED or (
+            self.model is ShareModel.COUNTS and self.ratios > 1
+        )
         return self.ratios + shared
 
     def coefficient_precisions(self) -> tuple[Floats, Floats]:
         """The prior precision of beta is the Kronecker product of these, by column and by ratio."""
-        if self.model is not Model.COUNTS:  # N(0, 1) on each coefficient in the user's units.
+        if self.model is not ShareModel.COUNTS:  # N(0, 1) on each coefficient in the user's units.
             return self.to_user_units.T @ self.to_user_units, np.eye(self.ratios)
         sds = np.array([_INTERCEPT_SD] + [_SLOPE_SD] * (len(self.to_user_units) - 1))
         return np.diag(sds**-2), 2 * (np.eye(self.ratios) - 1 / (self.ratios + 1))
@@ -95,7 +97,7 @@ class Structure:
 
     def own_effect_covariance(self, hyper: Floats) -> Floats:
         """The part of a row's departure from mu that belongs to its shares, and is not error."""
-        if self.model is Model.COUNTS:
+        if self.model is ShareModel.COUNTS:
             return self.covariance(hyper, "row")
         return np.full((self.ratios,) * 2, self.variances(hyper, "row")[self.ratios :].sum())
 
@@ -119,7 +121,7 @@ class Structure:
 
     def log_prior(self, hyper: Floats) -> tuple[float, Floats]:
         """With its gradient."""
-        if self.model is not Model.COUNTS:  # Gamma(1, 1) on each precision.
+        if self.model is not ShareModel.COUNTS:  # Gamma(1, 1) on each precision.
             precisions = np.exp(-2 * hyper)
             return float((-2 * hyper - precisions).sum()), 2 * precisions - 2
         sds = np.full(len(hyper), LOG_SD_PRIOR[1])

@@ -11,8 +11,8 @@ from ..arrays import Floats, Ints, Labels
 from ..progress import Progress
 from . import blocks
 from .engines import own_effect_roots, row_noise
-from .posterior import Posterior
-from .structure import Model
+from .posterior import SharePosterior
+from .structure import ShareModel
 from .victims import Prepared
 
 _CELLS_AT_ONCE = 40_000
@@ -20,7 +20,7 @@ _MOST_PERIODS = 400
 
 
 @dataclass(frozen=True)
-class Estimate:
+class ShareEstimate:
     """Means and 95% intervals."""
 
     mean: Floats
@@ -29,7 +29,7 @@ class Estimate:
     sd: Floats
 
     @classmethod
-    def of(cls, draws: NDArray[np.floating[Any]]) -> "Estimate":
+    def of(cls, draws: NDArray[np.floating[Any]]) -> "ShareEstimate":
         ordered, tail = np.sort(draws), round(0.025 * (draws.shape[-1] - 1))
         mean, sd = draws.mean(axis=-1, dtype=float), draws.std(axis=-1)
         return cls(
@@ -46,7 +46,7 @@ class Grouped:
     position: Floats
     victims: Floats
     observed: Floats
-    fitted: Estimate
+    fitted: ShareEstimate
     p_exceed: Floats
 
 
@@ -56,7 +56,7 @@ class Shares:
 
     overall: Floats
     observed: Floats
-    rows: Estimate
+    rows: ShareEstimate
     """Classes by the table's rows, NaN where a row cannot be predicted."""
     p_exceed: Floats
     """The probability that the severe share is above the overall one."""
@@ -73,7 +73,9 @@ def with_severe(prepared: Prepared, values: Floats) -> Floats:
     return np.concatenate([ordered, ordered[list(prepared.victims.severe)].sum(axis=0)[None]])
 
 
-def summarise(prepared: Prepared, posterior: Posterior, seed: int, progress: Progress) -> Shares:
+def summarise(
+    prepared: Prepared, posterior: SharePosterior, seed: int, progress: Progress
+) -> Shares:
     rows, victims, structure = prepared.rows, prepared.victims, posterior.layout.structure
     draws, size, fitted = posterior.hyper.shape[1], victims.counts.shape[1], prepared.fitted
     counts, totals = with_severe(prepared, rows.counts), rows.counts.sum(axis=0)
@@ -93,10 +95,10 @@ def summarise(prepared: Prepared, posterior: Posterior, seed: int, progress: Pro
         else:
             noise = row_noise(rows.key[part], structure.ratios, draws, seed)
             ratios += blocks.times(roots[:, :, None], noise)
-        if structure.model is Model.COUNTS and start < fitted:
+        if structure.model is ShareModel.COUNTS and start < fitted:
             deviance += _deviances(posterior.layout.counts[:, part], ratios)
         shares = with_severe(prepared, blocks.to_shares(ratios.astype(np.float32)))
-        stats[:, :, prepared.places[part]] = list(vars(Estimate.of(shares)).values())
+        stats[:, :, prepared.places[part]] = list(vars(ShareEstimate.of(shares)).values())
         p_exceed[prepared.places[part]] = (shares[-1] > overall[-1]).mean(axis=1)
         for pool in filter(None, (areas, periods)):
             pool.add(part, shares)
@@ -109,7 +111,7 @@ def summarise(prepared: Prepared, posterior: Posterior, seed: int, progress: Pro
     if areas:
         by_area = areas.result(names[prepared.places], rows.area.astype(float), counts, overall[-1])
     else:
-        own = Estimate(*stats[:, -1:, used])
+        own = ShareEstimate(*stats[:, -1:, used])
         single = rows.area.max() == 0 and victims.time_labels is not None
         labels = np.asarray(victims.time_labels if single else names)[used]
         by_area = Grouped(
@@ -120,7 +122,7 @@ def summarise(prepared: Prepared, posterior: Posterior, seed: int, progress: Pro
         when = victims.time_labels[prepared.places], victims.time[prepared.places]
         by_period = periods.result(*when, counts, overall[-1])
     pair = float(deviance[0]), float(deviance[1])
-    return Shares(overall, observed, Estimate(*stats), p_exceed, by_area, by_period, pair)
+    return Shares(overall, observed, ShareEstimate(*stats), p_exceed, by_area, by_period, pair)
 
 
 def _deviances(counts: Floats, ratios: Floats) -> Floats:
@@ -151,7 +153,9 @@ class _Pool:
         victims, draws = sums[:-1].sum(axis=0), self._draws[:, kept]
         observed = sums[-len(draws) :] / np.where(victims > 0, victims, np.nan)
         above = (draws[-1] > threshold).mean(axis=1)
-        return Grouped(labels[first], position[first], victims, observed, Estimate.of(draws), above)
+        return Grouped(
+            labels[first], position[first], victims, observed, ShareEstimate.of(draws), above
+        )
 
 
 def _period_pool(prepared: Prepared, classes: int, draws: int) -> _Pool | None:

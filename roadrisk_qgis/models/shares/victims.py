@@ -8,12 +8,11 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, Labels
 from ..design import Covariate, Design, Term, describe_left_out, usable_rows
 from ..errors import InputError
+from ..limits import MAX_SHARE_AREAS, MAX_SHARE_CLASSES, MAX_SHARE_COEFFICIENTS, MAX_SHARE_ROWS
 from ..regression import EXACTLY_COLLINEAR, Dropped, drop_collinear
 from .gaussian import Layout
-from .structure import Model, Rows, Structure
+from .structure import ShareModel, ShareRows, Structure
 
-MAX_CLASSES, MAX_ROWS, MAX_AREAS = 12, 300_000, 50_000
-MAX_COEFFICIENTS = 400
 MIN_ROWS = 4
 _MOST_TIME_EFFECTS = 360
 _MOST_LINKS = 40_000_000
@@ -49,15 +48,15 @@ class Prepared:
     dropped: list[Dropped]
     places: Ints
     """Where each of `rows` is in the table."""
-    rows: Rows
+    rows: ShareRows
     """The rows of the fit, then those that are only predicted; both in an order of their own."""
     fitted: int
     left_out: dict[str, int]
     times: Floats
     are_counts: bool
 
-    def layout(self, model: Model, dispersion: float = 1.0) -> Layout:
-        rows, of_counts = self.rows.take(slice(self.fitted)), model is Model.COUNTS
+    def layout(self, model: ShareModel, dispersion: float = 1.0) -> Layout:
+        rows, of_counts = self.rows.take(slice(self.fitted)), model is ShareModel.COUNTS
         areas = int(self.rows.area.max()) + 1
         # An area with a single row has that row's effect, and no other.
         repeated = of_counts and 1 < areas < len(self.rows)
@@ -67,12 +66,12 @@ class Prepared:
         return Layout(Structure(model, ratios, change, areas * repeated, times, dispersion), rows)
 
 
-def prepare(victims: Victims, model: Model) -> Prepared:
+def prepare(victims: Victims, model: ShareModel) -> Prepared:
     counts, size = victims.counts, victims.counts.shape[1]
-    if not 2 <= len(counts) <= MAX_CLASSES:
-        raise InputError(f"CLASSES needs 2 to {MAX_CLASSES} fields, and has {len(counts)}.")
-    if size > MAX_ROWS:
-        raise InputError(f"The table has {size:,} rows, and the limit is {MAX_ROWS:,}.")
+    if not 2 <= len(counts) <= MAX_SHARE_CLASSES:
+        raise InputError(f"CLASSES needs 2 to {MAX_SHARE_CLASSES} fields, and has {len(counts)}.")
+    if size > MAX_SHARE_ROWS:
+        raise InputError(f"The table has {size:,} rows, and the limit is {MAX_SHARE_ROWS:,}.")
     area = np.zeros(size, dtype=np.int64) if victims.area is None else victims.area
     time = np.zeros(size) if victims.time is None else victims.time
     gaps = [{"no area id": area < 0, "no period": np.isnan(time)}]
@@ -94,12 +93,12 @@ def prepare(victims: Victims, model: Model) -> Prepared:
     ratios = len(counts) - 1
     times, step = _time_steps(time[places], _MOST_TIME_EFFECTS // ratios)
     areas, links = area.max() + 1, ratios**2 * (matrix.shape[1] + len(times))
-    if areas < len(area) and areas > (most := min(MAX_AREAS, _MOST_LINKS // links)):
+    if areas < len(area) and areas > (most := min(MAX_SHARE_AREAS, _MOST_LINKS // links)):
         raise InputError(
             f"There are {areas:,} areas, and with these classes, covariates and periods the limit "
             f"is {most:,}."
         )
-    rows = Rows(known[victims.order][:, places], matrix[places], area, step, key)
+    rows = ShareRows(known[victims.order][:, places], matrix[places], area, step, key)
     fitted = int(usable.sum())
     return Prepared(victims, design, dropped, places, rows, fitted, left_out, times, are_counts)
 
@@ -113,7 +112,7 @@ def _require_rows(count: int, needed: int, left_out: dict[str, int]) -> None:
         )
 
 
-def _check_counts(victims: Victims, counts: Floats, model: Model) -> bool:
+def _check_counts(victims: Victims, counts: Floats, model: ShareModel) -> bool:
     """Whether the values are counts. Shares do for the log-ratio models, if none is 0."""
     totals = counts.sum(axis=0)
     for name, own in zip(victims.classes, counts, strict=True):
@@ -127,7 +126,7 @@ def _check_counts(victims: Victims, counts: Floats, model: Model) -> bool:
     percentages = not victims.surely_counts and (np.abs(totals - 100) <= len(counts) / 2).all()
     if not (counts % 1).any() and not percentages:
         return True
-    if model is not Model.COUNTS and counts.all():
+    if model is not ShareModel.COUNTS and counts.all():
         return False
     cause = "Every row adds up to about 100, so CLASSES seem to hold shares in percent."
     cure = " If these are counts, set SURELY_COUNTS."
@@ -150,9 +149,9 @@ def _design(victims: Victims, usable: Bools) -> tuple[Design, list[Dropped]]:
         terms[name.lower()] = _with_reference(terms[name.lower()], level)
     design = replace(design, terms=tuple(terms.values()))
     count = len(design.column_labels) * (len(victims.classes) - 1)
-    if count > MAX_COEFFICIENTS:
+    if count > MAX_SHARE_COEFFICIENTS:
         raise InputError(
-            f"The covariates need {count:,} coefficients, and the limit is {MAX_COEFFICIENTS}."
+            f"The covariates need {count:,} coefficients, and the limit is {MAX_SHARE_COEFFICIENTS}."
         )
     if usable.sum() < len(design.column_labels) + 2:
         return design, []

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from .region import YEARS, Table
+from .region import YEARS, SimulatedLayer
 
 PAST_YEARS, FUTURE_YEARS = 25, 3
 TRUE_BETA = -1.7
 
 
-def simulate_fleet(seed: int = 0) -> Table:
+def simulate_fleet(seed: int = 0) -> SimulatedLayer:
     """Deaths follow Smeed's law, with 4% of yearly variation beyond that of a Poisson count."""
     rng = np.random.default_rng(seed)
     year = np.arange(YEARS.stop - PAST_YEARS, YEARS.stop + FUTURE_YEARS)
@@ -23,4 +23,4 @@ def simulate_fleet(seed: int = 0) -> Table:
         "population": population.astype(np.int64),
         "true_mean": expected,
     }
-    return Table(np.full(len(year), None), columns)
+    return SimulatedLayer(np.full(len(year), None), columns)

@@ -21,18 +21,18 @@ _MOST_DAILY_STATIONS = 20
 
 
 @dataclass(frozen=True)
-class Table:
+class SimulatedLayer:
     geometry: Geometries
     columns: dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
 class Region:
-    roads: Table
-    crashes: Table
-    stations: Table
-    areas: Table
-    readings: Table
+    roads: SimulatedLayer
+    crashes: SimulatedLayer
+    stations: SimulatedLayer
+    areas: SimulatedLayer
+    readings: SimulatedLayer
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,9 @@ def _on_map(network: Network, points: Floats) -> Floats:
     return np.asarray((points - network.side / 2 + _ORIGIN).round(2))
 
 
-def _roads(rng: np.random.Generator, network: Network, climate: _Climate, crashes: int) -> Table:
+def _roads(
+    rng: np.random.Generator, network: Network, climate: _Climate, crashes: int
+) -> SimulatedLayer:
     kind, urban, middle, count = (
         network.road_class,
         network.urban,
@@ -94,10 +96,12 @@ def _roads(rng: np.random.Generator, network: Network, climate: _Climate, crashe
         "true_ratio": share.clip(0.01, 0.99),
         "true_mean": expected * crashes / expected.sum(),
     }
-    return Table(shapely.linestrings(_on_map(network, network.vertices)), columns)
+    return SimulatedLayer(shapely.linestrings(_on_map(network, network.vertices)), columns)
 
 
-def _crashes(rng: np.random.Generator, network: Network, roads: Table, count: int) -> Table:
+def _crashes(
+    rng: np.random.Generator, network: Network, roads: SimulatedLayer, count: int
+) -> SimulatedLayer:
     expected = roads.columns["true_mean"]
     road = np.repeat(np.arange(len(expected)), rng.multinomial(count, expected / expected.sum()))
     leg, fraction = rng.integers(0, 3, count), rng.random((count, 1))
@@ -133,10 +137,12 @@ def _crashes(rng: np.random.Generator, network: Network, roads: Table, count: in
     }
     places = _on_map(network, start + fraction * (stop - start) + error)
     by_date = np.argsort(columns["date"], kind="stable")
-    return Table(shapely.points(places[by_date]), {k: v[by_date] for k, v in columns.items()})
+    return SimulatedLayer(
+        shapely.points(places[by_date]), {k: v[by_date] for k, v in columns.items()}
+    )
 
 
-def _stations(rng: np.random.Generator, network: Network, climate: _Climate) -> Table:
+def _stations(rng: np.random.Generator, network: Network, climate: _Climate) -> SimulatedLayer:
     count = int(np.clip(np.sqrt(len(network.urban)), 15, 1000))
     places = rng.uniform(0, network.side, (count, 2))
     snowfall, temperature = climate.snowfall(places), climate.temperature(places)
@@ -148,10 +154,12 @@ def _stations(rng: np.random.Generator, network: Network, climate: _Climate) -> 
         "true_snow": snowfall,
         "true_temp": temperature,
     }
-    return Table(shapely.points(_on_map(network, places)), columns)
+    return SimulatedLayer(shapely.points(_on_map(network, places)), columns)
 
 
-def _readings(rng: np.random.Generator, network: Network, stations: Table) -> Table:
+def _readings(
+    rng: np.random.Generator, network: Network, stations: SimulatedLayer
+) -> SimulatedLayer:
     """Daily weather at some of the stations. The first two are often off."""
     count = min(len(stations.geometry), _MOST_DAILY_STATIONS)
     days = np.arange(f"{YEARS.start}", f"{YEARS.stop}", dtype="datetime64[D]")
@@ -177,10 +185,10 @@ def _readings(rng: np.random.Generator, network: Network, stations: Table) -> Ta
         "precip": precipitation[day, station].round(1),
         "true_temp": temperature[day, station],
     }
-    return Table(stations.geometry[station], columns)
+    return SimulatedLayer(stations.geometry[station], columns)
 
 
-def _areas(rng: np.random.Generator, network: Network, roads: Table) -> Table:
+def _areas(rng: np.random.Generator, network: Network, roads: SimulatedLayer) -> SimulatedLayer:
     count = int(np.clip(len(network.urban) // 80, 4, 3000))
     middles = _on_map(network, network.midpoints)
     seats = shapely.multipoints(middles[rng.choice(len(middles), count, replace=False)])
@@ -201,4 +209,4 @@ def _areas(rng: np.random.Generator, network: Network, roads: Table) -> Table:
         "daily_vkm": total(roads.columns["aadt"] * network.lengths / 1000).round(),
         "true_mean": total(roads.columns["true_mean"]),
     }
-    return Table(cells, columns)
+    return SimulatedLayer(cells, columns)

@@ -14,7 +14,7 @@ _MOST_YEARS = 100
 _LEAST_TRIALS = 3
 
 
-class Verdict(Enum):
+class ForecastVerdict(Enum):
     BETTER = auto()
     UNCLEAR = auto()
     NO_BETTER = auto()
@@ -40,7 +40,7 @@ class Check:
     """The sum of absolute errors, as a share of the deaths."""
     rule_error: float
     coverage_95: float
-    verdict: Verdict
+    verdict: ForecastVerdict
 
 
 def back_test(
@@ -82,10 +82,14 @@ def judge(parts: Sequence[Trials], deaths: Floats, year: Floats | None) -> Check
     rule = np.abs(np.concatenate([part.rule for part in parts]) - deaths[rows])
     unit = np.unique(rows if year is None else year[rows], return_inverse=True)[1]
     gains = np.bincount(unit, rule - law)
-    verdict = Verdict.UNCLEAR if gains.sum() > 1e-9 * deaths[rows].sum() else Verdict.NO_BETTER
-    if verdict is Verdict.UNCLEAR and len(gains) >= _LEAST_TRIALS:
+    verdict = (
+        ForecastVerdict.UNCLEAR
+        if gains.sum() > 1e-9 * deaths[rows].sum()
+        else ForecastVerdict.NO_BETTER
+    )
+    if verdict is ForecastVerdict.UNCLEAR and len(gains) >= _LEAST_TRIALS:
         chance = special.stdtrit(len(gains) - 1, 0.95) * gains.std(ddof=1) / np.sqrt(len(gains))
-        verdict = Verdict.BETTER if gains.mean() > chance else verdict
+        verdict = ForecastVerdict.BETTER if gains.mean() > chance else verdict
     inside = [part.inside for part in parts if part.inside is not None]
     coverage = float(np.concatenate(inside).mean()) if inside else np.nan
     law_error, rule_error = (float(error.sum() / deaths[rows].sum()) for error in (law, rule))

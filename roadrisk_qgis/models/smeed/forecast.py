@@ -8,11 +8,11 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, Labels
 from ..design import usable_rows
 from ..errors import InputError
+from ..limits import MAX_SMEED_GROUPS
 from ..progress import SILENT, Progress
 from .checks import Check, Trials, back_test, judge, leave_one_out
 from .law import LEAST_SPREAD, MIN_ROWS, Form, Line, classic, deaths_from
 
-MAX_GROUPS = 20_000
 ZERO_DEATHS = 0.5
 """Stands for 0, which has no logarithm. Leaving those rows out would raise the whole line."""
 _MOST_ZEROS = 0.25
@@ -137,8 +137,8 @@ def _members(records: Records, predictable: Bools) -> dict[str, Ints]:
     found: dict[str, list[int]] = {}
     for row in rows.tolist():
         found.setdefault(records.group[row].casefold(), []).append(row)
-    if len(found) > MAX_GROUPS:
-        raise InputError(f"GROUP has {len(found):,} groups, and the limit is {MAX_GROUPS:,}.")
+    if len(found) > MAX_SMEED_GROUPS:
+        raise InputError(f"GROUP has {len(found):,} groups, and the limit is {MAX_SMEED_GROUPS:,}.")
     return {min(records.group[found[key]]): np.array(found[key]) for key in sorted(found)}
 
 

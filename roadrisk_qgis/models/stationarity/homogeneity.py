@@ -74,7 +74,7 @@ def compare_regions(
     count = int(region.max()) + 1
     edges = np.searchsorted(region[rows], np.arange(count + 1)).tolist()
     spans = [slice(*ends) for ends in pairwise(edges)]
-    early = progress.part(0, 0)
+    early = progress.held()
     found = in_chunks(
         lambda part: sample.tree.nearest(sample.points[rows[part]], _NEIGHBOURS, rows[part]),
         len(rows),
@@ -92,15 +92,13 @@ def compare_regions(
     for name in ("nugget", "partial_sill", "range", "sampling"):
         nudged = replace(variogram, **{name: getattr(variogram, name) * (1 + _NUDGE)})
         if nudged != variogram:
-            near = terms.innovations(nudged, residuals, progress.part(0.2, 0.2))
+            near = terms.innovations(nudged, residuals, progress.held(0.2))
             shifts.append((z - near.columns[:, 0] / deviation) / _NUDGE)
             spreads.append(np.log(near.variance / base.variance) / (2 * _NUDGE))
     levels = []
     for start in range(0, count, _COLUMNS_AT_A_TIME):
         members = region[:, None] == np.arange(start, min(start + _COLUMNS_AT_A_TIME, count))
-        levels.append(
-            terms.innovations(variogram, members * 1.0, progress.part(0.4, 0.4)).whitened()
-        )
+        levels.append(terms.innovations(variogram, members * 1.0, progress.held(0.4)).whitened())
 
     likeness = [sample.inverse_sizes[rows], base.variance]
     if bounded:
@@ -134,7 +132,7 @@ def compare_regions(
     if len(sample.rows) > _NEARLY_EXACT:
         # A wide, weak field leaves the z slightly correlated, which shuffling would not copy.
         # Data drawn from the overall model show by how much that raises the statistics.
-        drawn = _replica_errors(terms, variogram, seed, progress.part(1, 1))
+        drawn = _replica_errors(terms, variogram, seed, progress.held(1))
         both = np.stack([drawn, (drawn**2 - 1) / np.sqrt(2)])
         for index, (values, test) in enumerate(tests.values()):
             typical = test(both[: len(values)])[:, 0].mean()

@@ -27,7 +27,7 @@ LEAST_GAIN = 0.005
 """Of log score per feature: as much as putting right standard errors that are off by 7%."""
 
 
-class Verdict(Enum):
+class RegionVerdict(Enum):
     SAME = "overall model will do"
     SLIGHT = "differs, but overall model will do"
     DIFFERENT = "needs its own model"
@@ -66,7 +66,7 @@ class Regions:
 class RegionResult:
     name: str
     features: int
-    verdict: Verdict = Verdict.UNTESTED
+    verdict: RegionVerdict = RegionVerdict.UNTESTED
     p_value: float = np.nan
     differs_in: tuple[Aspect, ...] = ()
     fit: KrigingFit | None = None
@@ -88,12 +88,12 @@ class Stationarity:
     test: Homogeneity
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> RegionVerdict:
         if self.test.p_value > SIGNIFICANCE:
-            return Verdict.SAME
-        if any(result.verdict is Verdict.DIFFERENT for result in self.results):
-            return Verdict.DIFFERENT
-        return Verdict.DIFFERENT if self.gain > LEAST_GAIN else Verdict.SLIGHT
+            return RegionVerdict.SAME
+        if any(result.verdict is RegionVerdict.DIFFERENT for result in self.results):
+            return RegionVerdict.DIFFERENT
+        return RegionVerdict.DIFFERENT if self.gain > LEAST_GAIN else RegionVerdict.SLIGHT
 
     @property
     def gain(self) -> float:
@@ -212,7 +212,7 @@ def _judged(result: RegionResult, test: Homogeneity, index: int) -> RegionResult
     # A region stands out only if the regions differ at all.
     p_values = {a: max(float(p[index]), test.p_value) for a, p in test.by_region.items()}
     aspects = tuple(aspect for aspect, p in p_values.items() if p <= SIGNIFICANCE)
-    verdict = Verdict.SAME
+    verdict = RegionVerdict.SAME
     if aspects:
-        verdict = Verdict.SLIGHT if result.gain <= LEAST_GAIN else Verdict.DIFFERENT
+        verdict = RegionVerdict.SLIGHT if result.gain <= LEAST_GAIN else RegionVerdict.DIFFERENT
     return replace(result, verdict=verdict, p_value=min(p_values.values()), differs_in=aspects)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..kriging.observations import Sample
-from ..kriging.variogram import Model, Variogram
+from ..kriging.variogram import Variogram, VariogramModel
 from ..progress import Progress, in_chunks
 
 _WAVES = 64
@@ -27,12 +27,12 @@ def draw_replicas(
     return np.asarray(np.sqrt(2 * variogram.partial_sill / _WAVES) * fields + noise)
 
 
-def _frequencies(model: Model, count: int, rng: np.random.Generator) -> Floats:
+def _frequencies(model: VariogramModel, count: int, rng: np.random.Generator) -> Floats:
     """Draws from the model's spectrum in three dimensions, at a range of 1."""
     normal = rng.normal(size=(3, count))
-    if model is Model.GAUSSIAN:
+    if model is VariogramModel.GAUSSIAN:
         return np.asarray(np.sqrt(6) * normal)
-    if model is Model.EXPONENTIAL:
+    if model is VariogramModel.EXPONENTIAL:
         return np.asarray(3 * normal / np.abs(rng.normal(size=count)))
     half = np.geomspace(0.01, 1e4, 20_000)
     mass = np.cumsum((np.sin(half) - half * np.cos(half)) ** 2 / half**3)

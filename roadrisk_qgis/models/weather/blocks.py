@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from ..arrays import Floats, Geometries, Ints, expand
-from ..kriging.variogram import Model
+from ..kriging.variogram import VariogramModel
 from ..roads.lines import Lines
 
 _ON_A_LINE = 3, 256
@@ -75,7 +75,7 @@ class Blocks:
         total = np.bincount(self.owner, self.weights * np.where(known, values, 0))
         return np.asarray(total / np.where(covered >= 0.5, covered, np.nan))
 
-    def correlation_with(self, places: Floats, model: Model, reach: float) -> Floats:
+    def correlation_with(self, places: Floats, model: VariogramModel, reach: float) -> Floats:
         """Each block's mean correlation with each of `places`."""
         averaging = sparse.csc_matrix((self.weights, self.owner, np.arange(len(self.owner) + 1)))
         total = np.zeros((len(self), len(places)))
@@ -87,7 +87,7 @@ class Blocks:
             total[blocks] += averaging[blocks, part] @ correlation
         return total
 
-    def correlation_within(self, model: Model, reach: float) -> Floats:
+    def correlation_within(self, model: VariogramModel, reach: float) -> Floats:
         """The mean correlation between two points of a block: the variance of its mean."""
         within, counts = np.ones(len(self)), np.diff(self._first)
         for count in np.unique(counts[counts > 1]).tolist():

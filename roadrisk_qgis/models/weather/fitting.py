@@ -15,10 +15,10 @@ from scipy.spatial import KDTree
 from ..arrays import Floats, Ints
 from ..blas import one_blas_thread
 from ..errors import InputError
-from ..kriging.variogram import Model, Variogram
+from ..kriging.variogram import Variogram, VariogramModel
 from ..progress import Progress
 from ..regression import least_squares
-from .system import Periods, System
+from .system import PeriodReadings, System
 
 _MOST_PERIODS, _MOST_READINGS, _MOST_IN_A_TILE = 24, 4000, 250
 _NUGGET_SHARES = (0.003, 0.03, 0.15, 0.5, 0.9)
@@ -31,7 +31,7 @@ _GAUSSIAN_HANDICAP = 2.0
 
 
 @dataclass(frozen=True)
-class Candidate:
+class WeatherCandidate:
     shape: Variogram
     fitted_by: str
     evidence: float
@@ -41,13 +41,13 @@ class Candidate:
 
 @dataclass(frozen=True)
 class ShapeFit:
-    chosen: Candidate
-    candidates: list[Candidate]
+    chosen: WeatherCandidate
+    candidates: list[WeatherCandidate]
     inflation: float = 1.0
     """Multiplies every variance, for the shape's own uncertainty."""
 
 
-NO_FIELD = Variogram(Model.SPHERICAL, 1.0, 0.0, 1.0)
+NO_FIELD = Variogram(VariogramModel.SPHERICAL, 1.0, 0.0, 1.0)
 
 
 def station_spacing(points: Floats) -> float:
@@ -61,15 +61,15 @@ def station_spacing(points: Floats) -> float:
 def fit_shape(
     points: Floats, trend: Floats, table: Floats, seed: int, progress: Progress
 ) -> ShapeFit:
-    search = _Search(points, trend, table, seed, progress.part(0, 0))
+    search = _Search(points, trend, table, seed, progress.held())
     if not search.tiles:
-        flat = Candidate(NO_FIELD, "", 0.0, 0.0)
+        flat = WeatherCandidate(NO_FIELD, "", 0.0, 0.0)
         return ShapeFit(flat, [flat])
     ranges = np.geomspace(2 * search.spacing, 3 * search.diagonal, _RANGES).tolist()
     scores: dict[Variogram, float] = {}
     fits: dict[Variogram, str] = {}
-    for done, model in enumerate(Model):
-        progress(done / len(Model))
+    for done, model in enumerate(VariogramModel):
+        progress(done / len(VariogramModel))
         grid = [_shape(model, *pair) for pair in product(_NUGGET_SHARES, ranges)]
         scores |= {shape: search.score(shape) for shape in grid}
         fits[search.climb(max(grid, key=scores.__getitem__))] = "likelihood"
@@ -81,7 +81,7 @@ def fit_shape(
 
     baseline = search.log_likelihood(NO_FIELD)
     candidates = [
-        Candidate(shape, method, search.log_likelihood(shape) - baseline, search.rmse(shape))
+        WeatherCandidate(shape, method, search.log_likelihood(shape) - baseline, search.rmse(shape))
         for shape, method in fits.items()
     ]
     least = max(peaks.values()) - _PLAUSIBLE
@@ -89,7 +89,7 @@ def fit_shape(
     return ShapeFit(chosen, candidates, search.inflation(chosen.shape, scores))
 
 
-def _shape(model: Model, nugget: float, reach: float) -> Variogram:
+def _shape(model: VariogramModel, nugget: float, reach: float) -> Variogram:
     nugget = float(np.clip(nugget, _LEAST_NUGGET, 1 - _LEAST_NUGGET))
     return Variogram(model, nugget, 1 - nugget, float(reach))
 
@@ -103,18 +103,18 @@ class _Search:
         self._progress = progress
         self.spacing = station_spacing(points)
         self.diagonal = 2 * float(np.hypot(*(points - points.mean(axis=0)).T).max())
-        periods = Periods.of(table, trend)
+        periods = PeriodReadings.of(table, trend)
         spreads = np.nanstd(table[periods.rows], axis=1) * periods.anomalies.any(axis=1)
         count = min((spreads > 0).sum(), _MOST_PERIODS, max(2, _MOST_READINGS // len(points)))
-        self.tiles: list[tuple[Floats, Floats, Periods]] = []
+        self.tiles: list[tuple[Floats, Floats, PeriodReadings]] = []
         if not count:
             return
         # Drawn by spread: a wet day says more about rain than a dry one.
         rng = np.random.default_rng(seed)
         table = table[rng.choice(periods.rows, count, replace=False, p=spreads / spreads.sum())]
         for tile in _tiles(points, np.arange(len(points))):
-            varied = Periods.of(table[:, tile], trend[tile])
-            varied = Periods.of(
+            varied = PeriodReadings.of(table[:, tile], trend[tile])
+            varied = PeriodReadings.of(
                 table[varied.rows[varied.anomalies.any(axis=1)]][:, tile], trend[tile]
             )
             if len(varied.rows):
@@ -127,7 +127,7 @@ class _Search:
         self._example = points[known], least_squares(trend[known], widest[known]).residuals
 
     def _systems(self, shape: Variogram) -> list[System]:
-        self._progress(0)
+        self._progress.check_cancel()
         return [System(points, trend, shape, periods) for points, trend, periods in self.tiles]
 
     def log_likelihood(self, shape: Variogram) -> float:
@@ -138,7 +138,7 @@ class _Search:
         local weather noise, which would make the standard errors too small."""
         prior = 0.2 * np.log(shape.nugget) + np.log(shape.partial_sill)
         prior -= self.spacing / shape.range + shape.range / (2 * self.diagonal)
-        handicap = _GAUSSIAN_HANDICAP * (shape.model is Model.GAUSSIAN)
+        handicap = _GAUSSIAN_HANDICAP * (shape.model is VariogramModel.GAUSSIAN)
         return self.log_likelihood(shape) + float(prior) - handicap
 
     def climb(self, start: Variogram) -> Variogram:
@@ -157,7 +157,7 @@ class _Search:
             )
         return shape(found.x)
 
-    def classical(self, model: Model) -> Variogram | None:
+    def classical(self, model: VariogramModel) -> Variogram | None:
         """None if the stations are too few, or too alike, for PyKrige to bin."""
         points, residuals = self._example
         if len(np.unique(points, axis=0)) < 20 or residuals.std() < 1e-9:
@@ -166,7 +166,7 @@ class _Search:
         values, name = residuals / residuals.std(), model.name.lower()
         fitted = OrdinaryKriging(x, y, values, name, nlags=15, weight=True)
         sill, reach, nugget = fitted.variogram_model_parameters
-        if model is Model.GAUSSIAN:
+        if model is VariogramModel.GAUSSIAN:
             reach *= 4 / 7 * np.sqrt(3)  # PyKrige's is exp(-(7h / 4)^2), and ours exp(-3 h^2).
         return _shape(model, nugget / (nugget + sill), max(reach * self.diagonal, self.spacing))
 

@@ -12,14 +12,13 @@ from ..arrays import Bools, Floats, Geometries, Ints
 from ..errors import InputError
 from ..grid import Grid
 from ..kriging.validation import LeaveOneOut
+from ..limits import MAX_BAND_CELLS, MAX_BANDS, MAX_WEATHER_ROWS
 from ..progress import SILENT, Progress, in_background
 from .blocks import Blocks
 from .fitting import ShapeFit, fit_shape, station_spacing
 from .stations import Series
-from .system import Periods, System
+from .system import PeriodReadings, System
 
-MAX_ROWS = 20_000_000
-MAX_BANDS, MAX_BAND_CELLS = 400, 300_000_000
 _WEIGHTS_AT_A_TIME = 1 << 19
 _POINTS_PER_SPACING = 6
 _EVIDENCE, _LEAST_GAIN = 3.0, 0.02
@@ -44,7 +43,7 @@ class Kriging:
     def of(cls, series: Series, heights: Floats | None, seed: int, progress: Progress) -> "Kriging":
         drift = None if heights is None else (float(heights.mean()), float(heights.std()))
         trend = _trend(np.zeros(len(series.points)) if heights is None else heights, drift)
-        periods = Periods.of(series.table, trend)
+        periods = PeriodReadings.of(series.table, trend)
         if not len(periods.rows):
             raise InputError(f"No period has readings of {series.name} from enough stations.")
         fit = fit_shape(series.points, trend, series.table, seed, progress.part(0, 0.8))
@@ -174,10 +173,14 @@ class Targets:
         return np.asarray(~shapely.is_missing(self.geometries))
 
     def check_size(self, periods: int) -> None:
-        if self.periods is None and periods > 1 and len(self.geometries) * periods > MAX_ROWS:
+        if (
+            self.periods is None
+            and periods > 1
+            and len(self.geometries) * periods > MAX_WEATHER_ROWS
+        ):
             raise InputError(
                 f"{len(self.geometries):,} targets in {periods:,} periods are past the limit of "
-                f"{MAX_ROWS:,} rows. Choose a longer PERIOD, or set TARGET_DATE."
+                f"{MAX_WEATHER_ROWS:,} rows. Choose a longer PERIOD, or set TARGET_DATE."
             )
 
 

@@ -9,9 +9,9 @@ from ..arrays import Bools, Floats, Ints, Labels
 from ..dates import Days, Period
 from ..errors import InputError
 from ..ids import plain_id
+from ..limits import MAX_STATION_DAYS, MAX_STATIONS
 from ..parsing import Column
 
-MAX_STATIONS, MAX_STATION_DAYS = 3000, 30_000_000
 FEWEST_STATIONS = 5
 MOST_MISSING = 0.3
 _MOST_MOVED = 1000.0
@@ -89,7 +89,7 @@ class Stations:
 
 
 @dataclass(frozen=True)
-class Calendar:
+class ReadingCalendar:
     """The days that have rows, and their periods. Undated rows all fall on one unknown day."""
 
     period: Period
@@ -100,12 +100,12 @@ class Calendar:
     period_of_day: Ints
 
     @classmethod
-    def undated(cls, rows: int) -> "Calendar":
+    def undated(cls, rows: int) -> "ReadingCalendar":
         day = np.array(["NaT"], "M8[D]")
         return cls(Period.WHOLE, day, np.zeros(rows, np.int64), day, np.zeros(1, np.int64))
 
     @classmethod
-    def of(cls, dates: Days, period: Period) -> "Calendar":
+    def of(cls, dates: Days, period: Period) -> "ReadingCalendar":
         days = np.unique(dates[~np.isnat(dates)])
         if not len(days):
             raise InputError("The DATE field is empty in every row.")
@@ -141,7 +141,7 @@ class Series:
 
     @classmethod
     def collect(
-        cls, name: str, column: Column, stations: Stations, calendar: Calendar, drift: bool
+        cls, name: str, column: Column, stations: Stations, calendar: ReadingCalendar, drift: bool
     ) -> "Series":
         values = readings_of(column)
         known = values[~np.isnan(values)]
@@ -200,7 +200,7 @@ def _means(group: Ints, values: Floats, count: int) -> Floats:
     return np.bincount(group[known], values[known], count) / np.where(sizes, sizes, np.nan)
 
 
-def _by_day(values: Floats, stations: Stations, calendar: Calendar) -> tuple[Floats, Floats]:
+def _by_day(values: Floats, stations: Stations, calendar: ReadingCalendar) -> tuple[Floats, Floats]:
     """By day and station: the mean reading, and the part of the day's readings that is there."""
     shape = len(calendar.days), len(stations.names)
     size = shape[0] * shape[1]

@@ -28,7 +28,7 @@ FEWEST_SPARE = 3
 
 
 @dataclass(frozen=True)
-class Periods:
+class PeriodReadings:
     """The periods that can be kriged, from a table with a row per period and NaN for gaps."""
 
     rows: Ints
@@ -39,7 +39,7 @@ class Periods:
     freedom: Floats
 
     @classmethod
-    def of(cls, table: Floats, trend: Floats) -> "Periods":
+    def of(cls, table: Floats, trend: Floats) -> "PeriodReadings":
         known = ~np.isnan(table)
         freedom = known.sum(axis=1) - trend.shape[1]
         usable = freedom >= FEWEST_SPARE
@@ -62,7 +62,7 @@ class System:
         points: Floats,
         trend: Floats,
         shape: Variogram,
-        periods: Periods,
+        periods: PeriodReadings,
         progress: Progress = SILENT,
     ) -> None:
         self.points, self.shape, self.periods = points, shape, periods

@@ -1,0 +1,1 @@
+"""Crashes counted by area and period."""

@@ -1,0 +1,1 @@
+"""What all tools share: the tool, its run, its outputs and common parameters."""

@@ -1,0 +1,1 @@
+"""Agencies' crash files as one layer."""

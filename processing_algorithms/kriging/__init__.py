@@ -1,0 +1,1 @@
+"""Hotspot maps, by straight lines and along roads."""

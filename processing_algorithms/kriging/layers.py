@@ -1,0 +1,44 @@
+"""Kriging results as a styled raster and a styled copy of the input."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...roadrisk_qgis.layers.features import Features, NewField, extended
+from ...roadrisk_qgis.layers.reading import InputLayer
+from ...roadrisk_qgis.layers.styles import Graduated, RasterStyle, Symbology
+from ...roadrisk_qgis.layers.writing import Raster
+from ...roadrisk_qgis.models.kriging.predictor import Prediction
+from ...roadrisk_qgis.models.kriging.surface import Surface
+from ...roadrisk_qgis.models.kriging.validation import LeaveOneOut
+from ...roadrisk_qgis.palette import Scale, number
+
+
+def hotspot_raster(
+    layer: InputLayer, surface: Surface, name: str, threshold: float
+) -> tuple[Raster, RasterStyle]:
+    names = [f"Predicted {name}", "Standard error", f"Probability above {number(threshold)}"]
+    scale = Scale.around(threshold, surface.bands[0], surface.bands[1])
+    style = RasterStyle(scale, "or less", f"or more (threshold {number(threshold)})")
+    return Raster(surface.grid, layer.frame, surface.bands, names), style
+
+
+def prediction_layer(
+    layer: InputLayer,
+    prediction: Prediction,
+    left_out: LeaveOneOut,
+    threshold: float,
+    more: Sequence[NewField] = (),
+) -> tuple[Features, Symbology]:
+    limit = number(threshold)
+    fields = [
+        NewField("trend", "Regression alone", prediction.trend, in_tip=False),
+        NewField("pred", "Prediction", prediction.value),
+        NewField("pred_se", "Standard error of the prediction", prediction.standard_error),
+        NewField("p_exceed", f"Probability above {limit}", prediction.p_exceed),
+        NewField("loo_pred", "Leave-one-out prediction", left_out.predicted, in_tip=False),
+        NewField("loo_se", "Leave-one-out standard error", left_out.standard_error, in_tip=False),
+        *more,
+    ]
+    missing = "Not predicted" if np.isnan(prediction.value).any() else None
+    return extended(layer, fields), Graduated.of_probability("p_exceed", limit, missing)

@@ -1,0 +1,1 @@
+"""Checking and installing the Python packages."""

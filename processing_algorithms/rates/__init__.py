@@ -1,0 +1,1 @@
+"""Bayesian crash rates by area."""

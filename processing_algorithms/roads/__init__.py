@@ -1,0 +1,1 @@
+"""Roads as segments and junctions, and the crashes on them."""

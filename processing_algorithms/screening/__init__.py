@@ -1,0 +1,1 @@
+"""Sites ranked by their excess of crashes."""

@@ -1,0 +1,1 @@
+"""What goes with severe crashes, explained with SHAP."""

@@ -1,0 +1,1 @@
+"""The dock in which to click through a severity analysis."""

@@ -1,0 +1,1 @@
+"""Each severity's share of the victims."""

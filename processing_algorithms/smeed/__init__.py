@@ -1,0 +1,1 @@
+"""Deaths forecast by Smeed's law."""

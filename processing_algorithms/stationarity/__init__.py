@@ -1,0 +1,1 @@
+"""Whether regions can share one kriging model."""

@@ -1,0 +1,1 @@
+"""Weather from stations, at roads, crashes and areas."""

@@ -1,0 +1,1 @@
+"""The corridors that hold most of the harm."""
