@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from headless import english_algorithms
 from qgis.core import Qgis, QgsProcessingAlgorithm, QgsProcessingParameterDefinition
 
-from roadrisk.processing_algorithms.framework.base import GROUPS
+from roadrisk.processing_algorithms.framework.base import GROUPS, NEW_FIELDS
 from roadrisk.processing_algorithms.framework.workflows import GROUP_ID
 from roadrisk.roadrisk_qgis.about import ROOT
+from roadrisk.roadrisk_qgis.layers.fields import Field
 
 FOLDER = ROOT / "docs" / "tools"
 GUIDES = {
@@ -86,10 +87,22 @@ def _page(tool: QgsProcessingAlgorithm) -> Iterator[str]:
     yield "## Outputs"
     written = {p.name(): p for p in tool.destinationParameterDefinitions()}
     if written:
-        rows = [[*_named(p), _kind(p) + _if_asked(p), _plain(p.help())] for p in written.values()]
+        rows = [[*_named(p), _kind(p) + _if_asked(p), _holds(p)] for p in written.values()]
         yield _table(["Name", "Label", "Kind", "Holds"], rows)
     if values := [_named(o) for o in tool.outputDefinitions() if o.name() not in written]:
         yield _table(["Value for scripts", "Meaning"], values)
+    for name, fields in getattr(tool, "fields", {}).items():
+        yield f"## New fields of `{name}`"
+        rows = [[f"`{field.shown_name}`", _plain(field.meaning), _unit(field)] for field in fields]
+        yield _table(["Field", "Meaning", "Unit"], rows)
+
+
+def _holds(output: QgsProcessingParameterDefinition) -> str:
+    return _plain(output.help().partition(f" {NEW_FIELDS}")[0])
+
+
+def _unit(field: Field) -> str:
+    return _plain(field.unit.replace("{", "<").replace("}", ">"))
 
 
 def _named(definition: QgsProcessingParameterDefinition) -> list[str]:

@@ -15,9 +15,9 @@ from ...roadrisk_qgis.layers.features import (
     Reshape,
     created,
     extended,
-    field_name,
     unused_name,
 )
+from ...roadrisk_qgis.layers.fields import field_name
 from ...roadrisk_qgis.layers.latest_on_top import LatestOnTop
 from ...roadrisk_qgis.layers.reading import InputLayer, InputTable
 from ...roadrisk_qgis.layers.styles import Categorised, Graduated, Symbology

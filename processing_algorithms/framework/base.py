@@ -1,7 +1,7 @@
 """What all tools share: their identity, and the one place where a run succeeds or fails."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
@@ -19,6 +19,7 @@ from qgis.PyQt.QtCore import QCoreApplication, QThread
 from qgis.PyQt.QtGui import QIcon
 
 from ...roadrisk_qgis.about import RESOURCES
+from ...roadrisk_qgis.layers.fields import Field
 from ...roadrisk_qgis.models.errors import Cancelled, InputError
 from ...roadrisk_qgis.translation import tr
 from . import lifetime
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 Definition: TypeAlias = QgsProcessingParameterDefinition | QgsProcessingOutputDefinition
 
+NEW_FIELDS = "New fields:"
 GROUPS = {"prepare": "Prepare", "hotspots": "Hotspots", "rates": "Rates and severity"}
 
 
@@ -48,6 +50,8 @@ class Tool(QgsProcessingAlgorithm):
     explanation: ClassVar[tuple[str, ...]]
     """Paragraphs. The first is one sentence, and also the toolbox's tooltip."""
     example: ClassVar[str]
+    fields: ClassVar[Mapping[str, Sequence[Field]]] = {}
+    """By output: the fields that the tool adds to it."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -94,6 +98,11 @@ class Tool(QgsProcessingAlgorithm):
 
     def initAlgorithm(self, configuration: Any = None) -> None:
         for definition in self.define():
+            if added := self.fields.get(definition.name()):
+                names = ", ".join(
+                    field.shown_name.replace("<", "[").replace(">", "]") for field in added
+                )
+                definition.setHelp(f"{definition.help()} {NEW_FIELDS} {names}.")
             reword(definition, tr)
             if isinstance(definition, QgsProcessingOutputDefinition):
                 self.addOutput(definition)

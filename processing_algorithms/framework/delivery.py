@@ -78,7 +78,7 @@ def _is_a_dialogs(feedback: QgsProcessingFeedback | None) -> bool:
 class _StyleOnLoad(QgsProcessingLayerPostProcessorInterface):
     """Processing loads a result without its saved style, and keeps no Python object alive."""
 
-    alive: "list[_StyleOnLoad]" = []  # noqa: RUF012
+    alive: "list[_StyleOnLoad]" = []
 
     def __init__(self, style: Style) -> None:
         super().__init__()

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -21,6 +22,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QCoreApplication, QThread
 
+from ...roadrisk_qgis.layers.conditions import in_words
 from ...roadrisk_qgis.layers.destinations import Destination
 from ...roadrisk_qgis.layers.features import unused_name
 from ...roadrisk_qgis.layers.metric import MetricFrame
@@ -32,12 +34,17 @@ from ...roadrisk_qgis.layers.reading import (
     read_table,
     require_at_most,
 )
+from ...roadrisk_qgis.models.arrays import Bools
 from ...roadrisk_qgis.models.errors import Cancelled, InputError
 from ...roadrisk_qgis.models.grid import Bounds
 from ...roadrisk_qgis.models.limits import most_features
+from ...roadrisk_qgis.models.lineage import Account, Lineage
+from ...roadrisk_qgis.models.parsing import Column
 from ...roadrisk_qgis.models.progress import SILENT, Progress
 from . import lifetime
+from .accounting import account_of, calendar_fields, lineage_of, require_own_count
 from .outputs import Outputs
+from .provenance import layers_of
 from .stopwatch import Stopwatch
 
 T = TypeVar("T")
@@ -65,7 +72,8 @@ class Job:
         self._tool, self._parameters = tool, parameters
         self._context, self._feedback = context, feedback
         self._reported_at = 0.0
-        self._blank_fields: list[str] = []
+        self._columns: list[tuple[str, Column]] = []
+        self._lineages: dict[str, Lineage] = {}
         self.progress = Progress(self._on_progress)
         self._stopwatch = Stopwatch("Starting")
         self.outputs = Outputs(tool, parameters, context, feedback, self._stopwatch, protected)
@@ -78,9 +86,7 @@ class Job:
         self.progress = SILENT  # It refers back to the job, which would wait for the collector.
         if isinstance(error, InputError):
             # A model knows only that too few rows are left, and this is the likely reason.
-            blank = [
-                title for title in dict.fromkeys(self._blank_fields) if title not in str(error)
-            ]
+            blank = [title for title in self._blank_fields() if title not in str(error)]
             error.args = (" ".join([str(error), *(f"{title} holds no value." for title in blank)]),)
 
     def step(self, text: str, start: float, stop: float) -> Progress:
@@ -157,24 +163,54 @@ class Job:
         fields: Sequence[str] = (),
         expressions: Sequence[str] = (),
         frame: MetricFrame | None = None,
+        dated: bool = False,
     ) -> InputLayer:
         """The layer `name` with these fields, and the results of these expression parameters.
 
         Fields and expressions that were not given are skipped. Pass the main layer's `frame`.
+        `dated` also reads the fields from which `account` learns the years of crashes.
         """
         source, title = self._source(name)
         texts = {key: self.text(key) for key in expressions if self.text(key).strip()}
-        wanted = list(filter(None, fields))
+        wanted = _wanted(source, fields, dated)
         self._check_shape(name, source, title)
-        return self._noting_blanks(
-            read_layer(source, title, self._context, progress, wanted, texts, frame)
-        )
+        layer = read_layer(source, title, self._context, progress, wanted, texts, frame)
+        return self._noted(name, layer)
 
-    def read_table(self, name: str, progress: Progress, fields: Sequence[str] = ()) -> InputTable:
+    def read_table(
+        self, name: str, progress: Progress, fields: Sequence[str] = (), dated: bool = False
+    ) -> InputTable:
         """Like `read`, where geometry and a CRS are not needed."""
         source, title = self._source(name)
-        wanted = list(filter(None, fields))
-        return self._noting_blanks(read_table(source, title, self._context, progress, wanted))
+        wanted = _wanted(source, fields, dated)
+        return self._noted(name, read_table(source, title, self._context, progress, wanted))
+
+    def lineage(self, name: str) -> Lineage:
+        """What is known of the layer `name`, without reading its features."""
+        if name not in self._lineages:
+            layers = layers_of(self._tool, self._parameters, name, self._context)
+            value = self._parameters.get(name)
+            self._lineages[name] = lineage_of(layers[0], value, self.warn) if layers else Lineage()
+            self.outputs.sources += self._lineages[name].sources
+        return self._lineages[name]
+
+    def account(self, crashes: InputTable, counted: Bools | None = None, by: str = "") -> Account:
+        """Which crashes these are. `counted` marks those that the filter parameter `by` kept."""
+        counted = np.ones(len(crashes), bool) if counted is None else counted
+        return account_of(crashes, counted).where(self.condition(by) if by else "")
+
+    def rests_on(self, table: InputTable, *fields: str) -> None:
+        """Say that the results are about these fields, so that they tell what was counted."""
+        notes = {field: table.note(field) for field in fields if field}
+        self.outputs.accounts |= {name: n.account for name, n in notes.items() if n.account}
+
+    def require_own_count(self, table: InputTable, field: str, parameter: str) -> None:
+        """Refuse a field whose lineage shows that it is not each feature's own count."""
+        require_own_count(table.note(field), field, parameter)
+
+    def condition(self, name: str) -> str:
+        """An expression parameter in words; empty if not given."""
+        return in_words(self.text(name))
 
     def geometry_type(self, name: str) -> Qgis.GeometryType:
         return QgsWkbTypes.geometryType(self._source(name)[0].wkbType())
@@ -228,15 +264,15 @@ class Job:
             if kinds == [kind] and found not in (None, needed):
                 raise InputError(f"{title} holds {found}, and the tool needs {needed} there.")
 
-    def _noting_blanks(self, table: SomeTable) -> SomeTable:
+    def _noted(self, name: str, table: SomeTable) -> SomeTable:
+        self._columns += table.columns.items()
+        return replace(table, lineage=self.lineage(name))
+
+    def _blank_fields(self) -> list[str]:
         definitions = self._tool.parameterDefinitions()
         chosen = {f for p in definitions if p.type() == "field" for f in self.fields(p.name())}
-        self._blank_fields += [
-            column.title
-            for name, column in table.columns.items()
-            if name in chosen and all(value in (None, "") for value in column.values)
-        ]
-        return table
+        blank = (c.title for name, c in self._columns if name in chosen and c.is_blank())
+        return list(dict.fromkeys(blank))
 
     def _on_progress(self, fraction: float) -> None:
         if time.monotonic() - self._reported_at > 0.05:
@@ -251,3 +287,8 @@ class Job:
                 application.processEvents()  # qgis_process sees Ctrl-C only as an event.
         if self._feedback.isCanceled() or lifetime.is_unloaded():
             raise Cancelled
+
+
+def _wanted(source: QgsProcessingFeatureSource, fields: Sequence[str], dated: bool) -> list[str]:
+    calendar = calendar_fields(source.fields().names()).values() if dated else ()
+    return [*filter(None, fields), *calendar]

@@ -1,6 +1,7 @@
 """A run's outputs. They reach their destinations together, at the end, or not at all."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,7 +18,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from ...roadrisk_qgis.layers import appending, writing
+from ...roadrisk_qgis.layers import appending, records, writing
 from ...roadrisk_qgis.layers.destinations import Destination, FileDestination, ServerTable
 from ...roadrisk_qgis.layers.features import Features
 from ...roadrisk_qgis.layers.formats import FORMATS, format_of
@@ -25,6 +26,7 @@ from ...roadrisk_qgis.layers.servers import ServerOutput
 from ...roadrisk_qgis.layers.staging import Staging
 from ...roadrisk_qgis.layers.styles import RasterStyle, Symbology, VectorStyle
 from ...roadrisk_qgis.models.errors import InputError
+from ...roadrisk_qgis.models.lineage import Account, FieldNote, Lineage, Role
 from ...roadrisk_qgis.models.progress import Progress
 from .delivery import Delivery, Style, load_on_completion
 from .provenance import describe_parameters
@@ -58,6 +60,10 @@ class Outputs:
         self._appends: list[Callable[[], None]] = []
         self._package_layers: list[tuple[FileDestination, VectorStyle]] = []
         self.delivery = Delivery()
+        self.sources: list[str] = []
+        """The names of all that went into the results. `Job` adds those of the layers it reads."""
+        self.accounts: dict[str, Account] = {}
+        """What the results rest on, by the name of each count. Add them before writing."""
         for definition in tool.destinationParameterDefinitions():
             self._resolve(definition.name(), definition.type())
 
@@ -76,7 +82,7 @@ class Outputs:
         elif isinstance(target, ServerOutput):
             features = target.fitted(features)
             self._written[name] = self._style(name, features, symbology)
-            target.write(features, progress)
+            target.write(features, self._lineage(features), progress)
         elif isinstance(target, QgsVectorLayer):
             mapping = self._parameters[name].remappingDefinition()
             store = appending.remapped(features, target, mapping, self._context, progress)
@@ -106,13 +112,18 @@ class Outputs:
         self, name: str, raster: writing.Raster, style: RasterStyle, progress: Progress
     ) -> None:
         if self.wanted(name):
-            writing.write_raster(self.stage(name), raster, style, progress)
+            writing.write_raster(staged := self.stage(name), raster, style, progress)
+            note = FieldNote(Role.MODEL_OUTCOME, account=next(iter(self.accounts.values()), None))
+            bands = dict.fromkeys(raster.band_names, note)
+            records.store_with_file(staged, "", Lineage(self._sources(), fields=bands))
             self._written[name] = style
 
     def report(self, report: "Report", progress: Progress) -> None:
         """Log the finding, and write REPORT and SUMMARY if the user asked for them."""
+        from ...roadrisk_qgis.reports.accounts import with_accounts
         from ...roadrisk_qgis.reports.render import to_html, to_json
 
+        report = with_accounts(report, self.accounts, self._sources())
         self._feedback.pushInfo(" ".join([report.headline, *report.finding]))
         used = describe_parameters(self._tool, self._parameters, self._context)
         if self.wanted("REPORT"):
@@ -240,6 +251,19 @@ class Outputs:
         self._staging.claim(name, file)
         return file
 
+    def _sources(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.sources))
+
+    def _lineage(self, features: Features, names: Mapping[str, str] | None = None) -> Lineage:
+        """`names` are those that the fields have in the written file."""
+        notes, written = dict(features.notes_by_name()), names or {}
+        main = next(iter(self.accounts.values()), None)
+        for name in features.fields.names()[len(notes) - len(features.new_fields) :]:
+            if notes[name].role is Role.MODEL_OUTCOME and not notes[name].account:
+                notes[name] = replace(notes[name], account=main)
+        fields = {written.get(name, name): note for name, note in notes.items()}
+        return Lineage(self._sources(), features.account, fields, features.count)
+
     def _style(self, name: str, features: Features, symbology: Symbology) -> VectorStyle:
         for old, new in features.renamed.items():
             self._feedback.pushInfo(f"In {name}, the field {old} is kept as '{new}'.")
@@ -263,6 +287,7 @@ class Outputs:
         staged = self._staging.stage(file)
         writing.write_features(staged, file.layer, features, encoding, progress)
         names = writing.save_vector_style(staged, file.layer, style, features.count)
+        records.store_with_file(staged, file.layer, self._lineage(features, names))
         for old, new in reversed(list(names.items())):
             if old.lower() != new.lower():
                 self._feedback.pushInfo(f"In {name}, the field '{old}' is kept as '{new}'.")
@@ -289,4 +314,5 @@ class Outputs:
         layer.updateFields()
         writing.fill(sink, features, progress)
         del sink
+        records.store_on_layer(layer, self._lineage(features))
         style.apply(layer)

@@ -29,7 +29,7 @@ def protected_places(
         name, kind = definition.name(), definition.type()
         arguments = parameters, name, context
         if kind in _LAYER_KINDS:
-            inputs[f"the input {name}"] = [*_layers(tool, *arguments)]
+            inputs[f"the input {name}"] = [*layers_of(tool, *arguments)]
         elif kind == "file" and parameters.get(name):
             inputs[f"the input {name}"] = [tool.parameterAsFile(*arguments)]
         elif kind == "expression":
@@ -83,7 +83,7 @@ def describe_parameters(
         if definition.isDestination():
             continue
         if kind in _LAYER_KINDS:
-            text = ", ".join(_title(layer) for layer in _layers(tool, *arguments))
+            text = ", ".join(title_of(layer) for layer in layers_of(tool, *arguments))
             if getattr(parameters.get(name), "selectedFeaturesOnly", False):
                 text += " (selected features)"
         elif kind == "enum":
@@ -102,14 +102,20 @@ def describe_parameters(
     return described
 
 
-def _title(layer: QgsMapLayer) -> str:
-    """QGIS names a layer that a script gave by its file, and so all of a GeoPackage alike."""
-    file = FileDestination.of_layer(layer)
-    unnamed = file and layer.name() == file.path.stem != file.layer
-    return f"{layer.name()}: {file.layer}" if file and unnamed else str(layer.name())
+def title_of(layer: QgsMapLayer) -> str:
+    """QGIS names a layer that a script gave by its source: all of a GeoPackage alike, and a
+    database's table by its connection, password and all.
+    """
+    shown = shown_by(layer)
+    if isinstance(shown, FileDestination):
+        unnamed = layer.name() == shown.path.stem != shown.layer
+        return f"{layer.name()}: {shown.layer}" if unnamed else str(layer.name())
+    if re.search(r"=|://", layer.name()) and layer.providerType() != "memory":
+        return shown.table if shown and not shown.table.startswith("(") else "a query"
+    return str(layer.name())
 
 
-def _layers(
+def layers_of(
     tool: QgsProcessingAlgorithm,
     parameters: dict[str, Any],
     name: str,

@@ -73,7 +73,7 @@ def crash_layer(crashes: ImportedCrashes) -> tuple[Features, Symbology]:
     present = set(derived["severity"].tolist())
     categories = [category for category in _SEVERITIES if category.value in present]
     style = _WorstOnTop("severity", categories) if any(present) else Plain(SEQUENTIAL[2])
-    return replace(features, fields=fields, new_fields=ours, renamed=renamed), style
+    return replace(features, fields=fields, notes=(), new_fields=ours, renamed=renamed), style
 
 
 def rejected_layer(crashes: ImportedCrashes) -> tuple[Features, Symbology]:

@@ -1,30 +1,39 @@
 """Crash counts, and the matched and unmatched crashes, as styled layers."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...roadrisk_qgis.layers.features import Features, Joined, NewField, extended
 from ...roadrisk_qgis.layers.reading import InputLayer
 from ...roadrisk_qgis.layers.styles import Categorised, Graduated, Plain, Symbology
 from ...roadrisk_qgis.models.arrays import Floats
+from ...roadrisk_qgis.models.lineage import Account
 from ...roadrisk_qgis.models.roads.crash_counts import REASONS, Counts, Matches, Outcome
 from ...roadrisk_qgis.palette import BLUE
+from . import count_fields as f
 
 
-def count_layer(roads: InputLayer, counts: Counts, prefix: str) -> tuple[Features, Symbology]:
-    """Styled by count: a map of raw ratios would be led by the roads with a single crash."""
+def count_layer(
+    roads: InputLayer, counts: Counts, prefix: str, account: Account
+) -> tuple[Features, Symbology]:
+    """Styled by count: a map of raw ratios would be led by the roads with a single crash.
 
-    def field(name: str, alias: str, whole: bool) -> NewField:
-        values = getattr(counts, name)
-        alias = f"{alias} ({prefix.strip('_')})" if prefix else alias
-        return NewField(prefix + name, alias, values, whole, in_tip=not np.isnan(values).all())
-
-    fields = [
-        field("crashes", "Crashes", whole=True),
-        field("subset", "Crashes in the subset", whole=True),
-        field("ratio", "Subset's share of crashes", whole=False),
-        field("weighted", "Weighted crashes", whole=False),
+    `account` names the subset and the weight, if there are any.
+    """
+    plain = replace(account, subset="", weight="")
+    made = [
+        f.CRASHES.of(counts.crashes, plain),
+        f.SUBSET.of(counts.subset, plain.where(account.subset)),
+        f.RATIO.of(counts.ratio, replace(account, weight="")),
+        f.WEIGHTED.of(counts.weighted, replace(account, subset="")),
     ]
-    return extended(roads, fields), Graduated.of(f"{prefix}crashes", counts.crashes, "crashes")
+    note = f" ({prefix.strip('_')})" if prefix else ""
+    fields = [
+        replace(new, alias=new.alias + note, in_tip=not np.isnan(new.values).all())
+        for new in _prefixed(prefix, made)
+    ]
+    return extended(roads, fields), Graduated.of(fields[0].name, counts.crashes, "crashes")
 
 
 def matched_layer(
@@ -32,19 +41,20 @@ def matched_layer(
     roads: InputLayer,
     matches: Matches,
     prefix: str,
+    account: Account,
     junction_ids: Floats | None = None,
 ) -> tuple[Features, Symbology]:
     """`junction_ids` has a value per crash, NaN away from junctions."""
     rows = np.flatnonzero(matches.counted)
     road_ids = np.where(matches.matched, roads.ids[matches.road], np.nan)
-    fields = [
-        NewField(f"{prefix}match_fid", "Feature id of its road", road_ids[rows], whole=True),
-        NewField(f"{prefix}match_m", "Distance from its road (m)", matches.distance[rows]),
-    ]
+    fields = [f.ROAD_ID.of(road_ids[rows]), f.DISTANCE.of(matches.distance[rows])]
     if junction_ids is not None:
-        alias = "Feature id of its junction"
-        fields.append(NewField(f"{prefix}junc_fid", alias, junction_ids[rows], whole=True))
-    return extended(crashes, fields, rows, Joined(roads, matches.road[rows], "road_")), Plain(BLUE)
+        fields.append(f.JUNCTION_ID.of(junction_ids[rows]))
+    joined, account = (
+        Joined(roads, matches.road[rows], "road_"),
+        replace(account, subset="", weight=""),
+    )
+    return extended(crashes, _prefixed(prefix, fields), rows, joined, account=account), Plain(BLUE)
 
 
 def unmatched_layer(
@@ -52,6 +62,11 @@ def unmatched_layer(
 ) -> tuple[Features, Symbology]:
     rows = np.flatnonzero(~matches.counted)
     reasons = np.array([REASONS.get(kind) for kind in Outcome], dtype=object)[matches.outcome[rows]]
-    field = NewField(f"{prefix}reason", "Why it was not counted", reasons)
+    (field,) = _prefixed(prefix, [f.REASON.of(reasons)])
     symbology = Categorised.of(field.name, list(matches.unmatched_by_reason()), emphasis=0)
-    return extended(crashes, [field], rows), symbology
+    account = crashes.lineage.rows and crashes.lineage.rows.where("they were not counted on a road")
+    return extended(crashes, [field], rows, account=account), symbology
+
+
+def _prefixed(prefix: str, fields: list[NewField]) -> list[NewField]:
+    return [replace(new, name=prefix + new.name) for new in fields]

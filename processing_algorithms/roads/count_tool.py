@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...roadrisk_qgis.models.errors import InputError
 from ..framework import parameters as p
 from ..framework import road_parameters
 from ..framework.base import Definition, Tool
+from . import count_fields as f
 
 if TYPE_CHECKING:
     from ..framework.job import Job
@@ -30,6 +32,12 @@ class CountCrashes(Tool):
         "for the share of October to March crashes on snow or ice, set the filter to "
         "month IN (10, 11, 12, 1, 2, 3) and the subset to surface = 'wintry'."
     )
+    fields = {
+        "OUTPUT": f.COUNTS,
+        "JUNCTION_OUTPUT": f.COUNTS,
+        "MATCHED": (f.ROAD_ID, f.DISTANCE, f.JUNCTION_ID),
+        "UNMATCHED": (f.REASON,),
+    }
 
     def define(self) -> Iterator[Definition]:
         yield p.layer("ROADS", "Roads", "Road lines, usually from Segment roads.", p.LINES)
@@ -63,7 +71,7 @@ class CountCrashes(Tool):
         yield p.features_output(
             "OUTPUT",
             "Roads with counts",
-            "The roads' fields, then crashes, subset, ratio and weighted.",
+            "The roads, with their fields and counts.",
             p.LINES,
         )
         yield p.features_output(
@@ -111,12 +119,17 @@ class CountCrashes(Tool):
             )
         roads = job.read("ROADS", job.step("Reading the roads", 0, 0.1))
         reading = job.step("Reading the crashes", 0.1, 0.45)
-        crashes = job.read("CRASHES", reading, [], ["FILTER", "SUBSET", "WEIGHT"], roads.frame)
+        crashes = job.read(
+            "CRASHES", reading, [], ["FILTER", "SUBSET", "WEIGHT"], roads.frame, dated=True
+        )
         require_overlap(roads, crashes, reach)
         computed = crashes.computed
         wanted = computed["FILTER"].truths() == 1 if "FILTER" in computed else None
         subset = computed["SUBSET"].truths() if "SUBSET" in computed else None
         weights = computed["WEIGHT"].numbers() if "WEIGHT" in computed else None
+
+        account = job.account(crashes, wanted, "FILTER")
+        account = replace(account, subset=job.condition("SUBSET"), weight=job.condition("WEIGHT"))
 
         matching, write = job.step("Matching", 0.45, 0.6), job.outputs.features
         junction_ids, warnings = None, []
@@ -127,7 +140,8 @@ class CountCrashes(Tool):
             near = match_crashes(junctions.geometry, crashes.geometry, radius, wanted, waiting)
             junction_ids = np.where(near.matched, junctions.ids[near.road], np.nan)
             counts = count_crashes(junctions.geometry, near, subset, weights)
-            write("JUNCTION_OUTPUT", *count_layer(junctions, counts, prefix), waiting)
+            near_one = account.where(f"they are within {radius:g} m of a junction")
+            write("JUNCTION_OUTPUT", *count_layer(junctions, counts, prefix, near_one), waiting)
             warnings = [f"At junctions: {warning}" for warning in counts.warnings]
             matches = match_beside_junctions(
                 roads.geometry, crashes.geometry, reach, near.matched, wanted, matching
@@ -136,9 +150,16 @@ class CountCrashes(Tool):
             matches = match_crashes(roads.geometry, crashes.geometry, reach, wanted, matching)
         counts = count_crashes(roads.geometry, matches, subset, weights)
 
+        account = replace(account, match_distance=reach).less(*matches.lost())
+        on_roads_only = "" if junction_ids is None else "they are not at a junction"
+
         writing = job.step("Writing", 0.6, 1)
-        write("OUTPUT", *count_layer(roads, counts, prefix), writing.part(0, 0.2))
-        counted = matched_layer(crashes, roads, matches, prefix, junction_ids)
+        write(
+            "OUTPUT",
+            *count_layer(roads, counts, prefix, account.where(on_roads_only)),
+            writing.part(0, 0.2),
+        )
+        counted = matched_layer(crashes, roads, matches, prefix, account, junction_ids)
         write("MATCHED", *counted, writing.part(0.2, 0.8))
         write("UNMATCHED", *unmatched_layer(crashes, matches, prefix), writing.part(0.8, 1))
 

@@ -15,9 +15,9 @@ from ...roadrisk_qgis.layers.features import (
     NewField,
     created,
     extended,
-    field_name,
     unused_name,
 )
+from ...roadrisk_qgis.layers.fields import field_name
 from ...roadrisk_qgis.layers.reading import InputLayer
 from ...roadrisk_qgis.layers.styles import Categorised, Category, Plain, Symbology
 from ...roadrisk_qgis.models.arrays import Ints, Labels

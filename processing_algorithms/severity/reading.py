@@ -7,7 +7,8 @@ import numpy as np
 import shapely
 from qgis.core import QgsCoordinateReferenceSystem, QgsCoordinateTransform
 
-from ...roadrisk_qgis.layers.features import field_name, unused_name
+from ...roadrisk_qgis.layers.features import unused_name
+from ...roadrisk_qgis.layers.fields import field_name
 from ...roadrisk_qgis.layers.reading import InputLayer, InputTable
 from ...roadrisk_qgis.models.arrays import Floats, Ints
 from ...roadrisk_qgis.models.errors import InputError

@@ -12,7 +12,8 @@ from qgis.core import (
 )
 
 from ...roadrisk_qgis.layers.area_rows import AreaRows
-from ...roadrisk_qgis.layers.features import Features, NewField, field_name, unused_name
+from ...roadrisk_qgis.layers.features import Features, NewField, unused_name
+from ...roadrisk_qgis.layers.fields import field_name
 from ...roadrisk_qgis.layers.latest_on_top import LatestOnTop, period_numbers
 from ...roadrisk_qgis.layers.styles import Graduated, Names, Symbology
 from ...roadrisk_qgis.models.progress import Progress

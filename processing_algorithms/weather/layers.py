@@ -11,10 +11,10 @@ from ...roadrisk_qgis.layers.features import (
     NewField,
     created,
     extended,
-    field_name,
     in_crs_of,
     unused_name,
 )
+from ...roadrisk_qgis.layers.fields import field_name
 from ...roadrisk_qgis.layers.latest_on_top import LatestOnTop
 from ...roadrisk_qgis.layers.reading import KEY, InputLayer
 from ...roadrisk_qgis.layers.styles import Graduated, RasterStyle, Symbology

@@ -17,7 +17,7 @@ _STYLES = "layer_styles"
 def layer_names(path: Path | str) -> list[str] | None:
     """A file's vector layers; None if it cannot be opened."""
     try:
-        with _strictly():
+        with strictly():
             dataset = gdal.OpenEx(str(path), gdal.OF_VECTOR)
             names = [dataset.GetLayer(i).GetName() for i in range(dataset.GetLayerCount())]
     except RuntimeError:
@@ -29,7 +29,7 @@ def tables_in(path: Path) -> dict[str, str]:
     """By name: the SQL of each view, and nothing for a table."""
     query = "SELECT name, CASE type WHEN 'view' THEN sql ELSE '' END FROM sqlite_master"
     try:
-        with _strictly():
+        with strictly():
             dataset = gdal.OpenEx(str(path), gdal.OF_VECTOR)
             with dataset.ExecuteSQL(query) as rows:
                 return {row.GetField(0): row.GetField(1) for row in rows}
@@ -41,7 +41,7 @@ def damage_of(path: Path) -> str:
     """Why the file cannot take a layer, if it cannot. A lock may be gone when the work is done."""
     replay_journal(path)
     try:
-        with _strictly():
+        with strictly():
             gdal.OpenEx(str(path), gdal.OF_VECTOR | gdal.OF_RASTER)
     except RuntimeError as error:
         return "" if _is_lock(error) else str(error)
@@ -51,7 +51,7 @@ def damage_of(path: Path) -> str:
 def replay_journal(path: Path) -> None:
     """Take back what a killed program half wrote. SQLite does so only if opened for writing."""
     if os.path.isfile(f"{path}-journal"):
-        with suppress(RuntimeError), _strictly():
+        with suppress(RuntimeError), strictly():
             _open(path).Close()
 
 
@@ -62,10 +62,10 @@ def transaction(path: Path, waiting: Callable[[], None]) -> Iterator[gdal.Datase
         with closed_afterwards(_locked(path, waiting)) as container:
             try:
                 yield container
-                with _strictly():
+                with strictly():
                     container.CommitTransaction()
             except BaseException:
-                with suppress(RuntimeError), _strictly():
+                with suppress(RuntimeError), strictly():
                     container.RollbackTransaction()
                 raise
     except RuntimeError as error:
@@ -74,7 +74,7 @@ def transaction(path: Path, waiting: Callable[[], None]) -> Iterator[gdal.Datase
 
 def copy_layer(staged: Path, name: str, container: gdal.Dataset) -> None:
     """Replace or add the layer, with its style."""
-    with _strictly():
+    with strictly():
         source = gdal.OpenEx(str(staged), gdal.OF_VECTOR)
         written = source.GetLayerByName(name)
         columns = {"FID": written.GetFIDColumn(), "GEOMETRY_NAME": written.GetGeometryColumn()}
@@ -96,7 +96,7 @@ def copy_layer(staged: Path, name: str, container: gdal.Dataset) -> None:
 
 def end_write_ahead_log(path: Path) -> None:
     """Saving a style leaves a database in this mode, in which even reading it writes beside it."""
-    with suppress(RuntimeError), _strictly(), closed_afterwards(_open(path)) as database:
+    with suppress(RuntimeError), strictly(), closed_afterwards(_open(path)) as database:
         database.ReleaseResultSet(database.ExecuteSQL("PRAGMA journal_mode = DELETE"))
 
 
@@ -110,7 +110,7 @@ def _locked(path: Path, waiting: Callable[[], None]) -> gdal.Dataset:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
         try:
-            with _strictly():
+            with strictly():
                 container = _open(path)
                 container.StartTransaction()
                 # GDAL's own transaction asks for the lock only as it writes, too late to wait.
@@ -136,7 +136,7 @@ def _open(path: Path) -> gdal.Dataset:
 
 
 @contextmanager
-def _strictly() -> Iterator[None]:
+def strictly() -> Iterator[None]:
     """GDAL's errors as exceptions, and only a short wait for a lock, so that a cancel is seen."""
     with (
         gdal.ExceptionMgr(useExceptions=True),

@@ -1,7 +1,7 @@
 """What a vector output holds: an input's features with new fields, or new features."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -20,6 +20,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QDate, QMetaType
 
 from ..models.arrays import Geometries, Ints
+from ..models.lineage import Account, FieldNote
 from ..models.progress import Progress
 from .reading import KEY, InputLayer, InputTable
 
@@ -43,6 +44,7 @@ class NewField:
     whole: bool = False
     """Store floats as integers. They are floats only so that they can be NaN."""
     in_tip: bool = True
+    note: FieldNote = field(default_factory=FieldNote)
     comment: str = ""
 
     def __post_init__(self) -> None:
@@ -55,7 +57,7 @@ class NewField:
             self.name, _FIELD_TYPES["i" if self.whole else self.values.dtype.kind]
         )
         definition.setAlias(self.alias)
-        definition.setComment(self.comment)
+        definition.setComment(self.note.in_comment(self.comment) or self.comment)
         return definition
 
     def attributes(self, rows: slice) -> list[Any]:
@@ -82,6 +84,14 @@ class Features:
     has_key: bool = False
     renamed: dict[str, str] = field(default_factory=dict)
     """The new names of the input fields that clashed."""
+    notes: Sequence[FieldNote] = ()
+    """One for each of `fields`, if their comments do not say it all."""
+    account: Account | None = None
+    """If each feature is a crash: which crashes these are."""
+
+    def notes_by_name(self) -> Mapping[str, FieldNote]:
+        notes = self.notes or [FieldNote.of_comment(one.comment()) for one in self.fields]
+        return dict(zip(self.fields.names(), notes, strict=True))
 
     def avoiding(self, reserved: Sequence[str], longest: int = 255) -> "Features":
         """With other names for the fields that a format reserves, or whose names are too long."""
@@ -114,11 +124,6 @@ class Reshape:
     shape: Callable[[QgsGeometry, range], list[QgsGeometry]]
 
 
-def field_name(text: str) -> str:
-    """Users' text, such as a class label, as part of a field name."""
-    return re.sub(r"\W", "_", text)
-
-
 def unused_name(wanted: str, taken: Sequence[str]) -> str:
     lowered = {name.lower() for name in taken}
     candidates = (f"{wanted}{number or ''}" for number in range(len(taken) + 1))
@@ -131,12 +136,16 @@ def extended(
     rows: Ints | None = None,
     joined: Joined | None = None,
     reshape: Reshape | None = None,
+    account: Account | None = None,
 ) -> Features:
-    """The table's features with `new_fields` appended. `rows`, ascending, picks or repeats some."""
+    """The table's features with `new_fields` appended. `rows`, ascending, picks or repeats some.
+
+    If `reshape` cuts a feature into several, the numbers that they copy are marked as its.
+    """
     rows = np.arange(len(table)) if rows is None else rows
     first = np.searchsorted(rows, np.arange(len(table) + 1)).tolist()
-    fields, renamed = _merge_fields(table, joined, new_fields)
     repeats = bool((np.diff(rows) == 0).any())
+    fields, notes, renamed = _merge_fields(table, joined, new_fields, repeats and bool(reshape))
     renumbered = table.source.fields().lookupField(KEY) if repeats and table.has_key else -1
 
     def produce(progress: Progress) -> Iterator[QgsFeature]:
@@ -162,7 +171,9 @@ def extended(
 
     kind = reshape.geometry_type if reshape else table.source.wkbType()
     crs = table.source.sourceCrs()
-    return Features(fields, new_fields, kind, crs, len(rows), produce, table.has_key, renamed)
+    return Features(
+        fields, new_fields, kind, crs, len(rows), produce, table.has_key, renamed, notes, account
+    )
 
 
 def created(
@@ -186,7 +197,8 @@ def created(
                 yield feature
 
     fields = _as_fields([new.definition() for new in new_fields])
-    return Features(fields, new_fields, geometry_type, crs, count, produce)
+    notes = [new.note for new in new_fields]
+    return Features(fields, new_fields, geometry_type, crs, count, produce, notes=notes)
 
 
 def in_crs_of(layer: InputLayer, geometries: Geometries) -> Geometries:
@@ -219,19 +231,24 @@ class _Additions:
 
 
 def _merge_fields(
-    table: InputTable, joined: Joined | None, new_fields: Sequence[NewField]
-) -> tuple[QgsFields, dict[str, str]]:
+    table: InputTable, joined: Joined | None, new_fields: Sequence[NewField], cut: bool
+) -> tuple[QgsFields, list[FieldNote], dict[str, str]]:
     """Our names win a clash, so that a saved model never reads an input's field for one of ours."""
     groups = [(table, "", "_src")] + ([(joined.table, joined.prefix, "")] if joined else [])
     ours = [new.name for new in new_fields]
     reserved = ours + [name for group, *_ in groups for name in group.source.fields().names()]
     placed = {name.lower() for name in ours}
-    definitions, renamed = [], {}
+    definitions, notes, renamed = [], [], {}
     for group, prefix, suffix in groups:
         for original in group.source.fields():
             definition = QgsField(original)
             definition.setConstraints(QgsFieldConstraints())
             name = original.name()
+            note = group.note(name)
+            if cut and original.isNumeric() and name.lower() != KEY:
+                note = replace(note, copied=True)
+            definition.setComment(note.in_comment(original.comment()))
+            notes.append(note)
             if name.lower() in placed or (prefix and name.lower() == KEY):
                 definition.setName(unused_name(f"{prefix}{name}{suffix}", reserved))
                 definition.setAlias("")
@@ -239,7 +256,8 @@ def _merge_fields(
                 renamed[f"'{name}' of {group.title}"] = definition.name()
             placed.add(definition.name().lower())
             definitions.append(definition)
-    return _as_fields(definitions + [new.definition() for new in new_fields]), renamed
+    fields = _as_fields(definitions + [new.definition() for new in new_fields])
+    return fields, notes + [new.note for new in new_fields], renamed
 
 
 def _as_fields(definitions: list[QgsField]) -> QgsFields:

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+RECORD_ENDING = ".roadrisk.json"
+"""Of the file that holds the lineage, beside a format that has no place for it."""
+
 
 @dataclass(frozen=True)
 class VectorFormat:
@@ -81,6 +84,6 @@ def files_of(path: Path) -> list[Path]:
     """The file, and those that would spoil a new one of that name if they stayed."""
     found = format_of(path)
     endings = [e for part in (found.parts if found else ()) for e in (part, part.upper())]
-    added = (".aux.xml", ".ovr", "-journal", "-wal", "-shm")
+    added = (".aux.xml", ".ovr", "-journal", "-wal", "-shm", RECORD_ENDING)
     files = [path, *map(path.with_suffix, endings), *(Path(f"{path}{ending}") for ending in added)]
     return list(dict.fromkeys(files))

@@ -24,6 +24,7 @@ from qgis.PyQt.QtCore import QDate, QDateTime, QTime
 
 from ..models.arrays import Floats, Geometries, Ints
 from ..models.errors import InputError
+from ..models.lineage import FieldNote, Lineage
 from ..models.parsing import Column
 from ..models.progress import Progress, in_chunks
 from .expressions import Expression, field_index
@@ -50,6 +51,12 @@ class InputTable:
     """Each expression's results."""
     has_key: bool
     """Whether a `fid` field rises from row to row, and so can be a GeoPackage's key."""
+    lineage: Lineage
+
+    def note(self, field: str) -> FieldNote:
+        """What earlier tools recorded of a field."""
+        notes = {name.lower(): note for name, note in self.lineage.fields.items()}
+        return notes.get(field.lower(), FieldNote())
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -144,6 +151,7 @@ def read_table(
         {name: column(f"Field '{name}'", stored[index]) for name, index in indexes.items()},
         {name: column(f"The expression {name}", values) for name, values in results.items()},
         has_key=set(map(type, keys)) == {int} and bool((np.diff(keys, prepend=-1) > 0).all()),
+        lineage=Lineage(),
     )
 
 

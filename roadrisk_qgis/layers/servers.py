@@ -15,8 +15,10 @@ from qgis.core import (
 from qgis.PyQt import sip
 
 from ..models.errors import InputError
+from ..models.lineage import Lineage
 from ..models.progress import Progress
 from .features import Features
+from .records import COMMENT_START
 from .writing import fill
 
 _POSTGRES = "postgres"
@@ -82,7 +84,7 @@ class ServerOutput:
         geometry = (self._uri.geometryColumn() or "geom").lower()
         return features.avoiding([geometry, *_SYSTEM_COLUMNS], _LONGEST_NAME)
 
-    def write(self, features: Features, progress: Progress) -> None:
+    def write(self, features: Features, lineage: Lineage, progress: Progress) -> None:
         uri = QgsDataSourceUri(self._uri)
         if self._provider == _POSTGRES:
             uri.setTable(f"roadrisk_unfinished_{os.urandom(6).hex()}")
@@ -102,6 +104,10 @@ class ServerOutput:
             raise OSError(f"{self.name}: {self._without_password(message)}") from None
         finally:
             sip.delete(exporter)
+        if self._provider == _POSTGRES:
+            table = f"{_name(uri.schema())}.{_name(uri.table())}"
+            with self._failing_as(OSError, "could not be given its lineage"):
+                self._ask(f"COMMENT ON TABLE {table} IS {_text(COMMENT_START + lineage.to_json())}")
 
     def discard(self) -> None:
         if self._unfinished:

@@ -94,7 +94,8 @@ class Term:
         if len(counts) > MAX_COVARIATE_CLASSES:
             raise InputError(
                 f"The covariate {covariate.name} has {len(counts):,} different classes, and the "
-                f"limit is {MAX_COVARIATE_CLASSES}. Names and ids are not covariates; group the classes."
+                f"limit is {MAX_COVARIATE_CLASSES}. Names and ids are not covariates; group the "
+                "classes."
             )
         reference = min(counts, key=lambda level: (-counts[level], level))
         return cls(covariate, levels=(reference, *sorted(set(counts) - {reference})))

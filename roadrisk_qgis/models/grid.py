@@ -34,7 +34,8 @@ class Grid:
         if columns * rows > MAX_RASTER_CELLS:
             raise InputError(
                 f"The raster would be too large: {columns:,} by {rows:,} cells of {cell_size:g} m, "
-                f"and the limit is {MAX_RASTER_CELLS:,} cells. The cell size is in metres whatever the "
+                f"and the limit is {MAX_RASTER_CELLS:,} cells. The cell size is in metres "
+                "whatever the "
                 f"CRS; try {default_cell_size(bounds):g}, or a smaller extent."
             )
         return cls(west, north, cell_size, columns, rows)

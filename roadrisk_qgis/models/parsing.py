@@ -3,13 +3,18 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .arrays import Bools, Floats, Labels
+from .arrays import Bools, Floats, Ints, Labels
 from .errors import InputError
+
+if TYPE_CHECKING:
+    import pandas
 
 LARGEST = 1e20
 """Rasters and climate files mark no data with numbers from here up."""
@@ -31,6 +36,34 @@ _FROM_POINT = str.maketrans("", "", "," + _SPACERS)
 _FROM_COMMA = str.maketrans(",", ".", "." + _SPACERS)
 
 
+class SeriesValues(Sequence[object]):
+    """A pandas column as plain values, None where missing. They are boxed only when asked for."""
+
+    def __init__(self, series: "pandas.Series[Any]") -> None:
+        self.series = series
+
+    @cached_property
+    def factorised(self) -> tuple[list[object], Ints]:
+        """The different values in the order in which they first come, and each row's among them."""
+        codes, found = self.series.factorize(use_na_sentinel=False)
+        values = found.to_numpy(dtype=object, copy=True)
+        values[found.isna()] = None
+        return values.tolist(), np.asarray(codes, dtype=np.int64)
+
+    def __len__(self) -> int:
+        return len(self.series)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return list(SeriesValues(self.series.iloc[index]))
+        values, codes = self.factorised
+        return values[codes[index]]
+
+    def __iter__(self) -> Iterator[object]:
+        values, codes = self.factorised
+        return map(values.__getitem__, codes.tolist())
+
+
 @dataclass(frozen=True)
 class Column:
     """One field's raw values (None where NULL), and how to name them in a message."""
@@ -41,14 +74,31 @@ class Column:
     siblings: Sequence[Sequence[object]] = ()
     """The table's other columns, whose decimal mark settles what this one leaves open."""
 
+    def factorised(self) -> tuple[list[object], Ints]:
+        """The different values in the order in which they first come, and each row's among them.
+
+        There are few, so work on them and spread the results with the second.
+        """
+        if isinstance(self.values, SeriesValues):
+            return self.values.factorised
+        places = {value: place for place, value in enumerate(dict.fromkeys(self.values))}
+        return list(places), np.fromiter(map(places.get, self.values), np.int64, len(self.values))
+
+    def is_blank(self) -> bool:
+        """Whether no row has a value."""
+        return all(value in (None, "") for value in self.factorised()[0])
+
     def numbers(self) -> Floats:
         """The values as numbers, NaN where missing. Anything else stops the run."""
-        if set(map(type, self.values)) <= {int, float, bool, type(None)}:
-            numbers = np.array(self.values, dtype=float)
+        if isinstance(self.values, SeriesValues) and self.values.series.dtype.kind in "iufb":
+            numbers = self.values.series.to_numpy(dtype=float, na_value=np.nan, copy=True)
         else:
-            texts = self._texts()
-            parsed = self._parse(texts)
-            numbers = np.array([parsed.get(text, np.nan) for text in texts], dtype=float)
+            values, codes = self.factorised()
+            if not set(map(type, values)) <= {int, float, bool, type(None)}:
+                texts = list(map(_as_text, values))
+                parsed = self._parse(texts, lambda text: int(np.argmax(codes == texts.index(text))))
+                values = [parsed.get(text) for text in texts]
+            numbers = np.array(values, dtype=float)[codes]
         if np.isinf(numbers).any():
             raise self.refuse(int(np.argmax(np.isinf(numbers))), "which is not a finite number")
         if (vast := np.abs(numbers) >= LARGEST).any():
@@ -71,35 +121,33 @@ class Column:
 
         3, 3.0 and ' 3' are one label, and so are Wet and WET, in their commonest spelling.
         """
-        texts = self._texts()
-        counts = Counter(texts)
+        values, codes = self.factorised()
+        texts, counts = list(map(_as_text, values)), Counter[str]()
+        for text, count in zip(texts, np.bincount(codes).tolist(), strict=True):
+            counts[text] += count
         folded = {text: unicodedata.normalize("NFKC", text).casefold() for text in counts}
         commonest: dict[str, str] = {}
         for text in sorted(counts, key=lambda text: (-counts[text], text)):
             commonest.setdefault(folded[text], text)
-        return np.array([commonest[folded[text]] or None for text in texts], dtype=object)
+        return np.array([commonest[folded[text]] or None for text in texts], dtype=object)[codes]
 
     def truths(self) -> Floats:
         """1 for true, 0 for false and NaN for missing. Text that is neither stops the run."""
-        truth_of: dict[object, float] = {}
-        for value in dict.fromkeys(self.values):
-            text = _as_text(value).lower()
-            if text in _TRUTHS:
-                truth_of[value] = _TRUTHS[text]
-            elif isinstance(value, int | float):
-                truth_of[value] = 1.0
-            else:
+        values, codes = self.factorised()
+        for place, value in enumerate(values):
+            if _as_text(value).lower() not in _TRUTHS and not isinstance(value, int | float):
                 problem = "which is not true or false. Write a comparison, such as field = 'value'"
-                raise self.refuse(self.values.index(value), problem)
-        return np.array([truth_of[value] for value in self.values])
+                raise self.refuse(int(np.argmax(codes == place)), problem)
+        return np.array([_TRUTHS.get(_as_text(value).lower(), 1.0) for value in values])[codes]
 
     def numbers_or_labels(self) -> Floats | Labels:
         """Numbers if most values are numbers, so that a typing slip does not make categories."""
-        if not any(isinstance(value, str) for value in self.values):
+        values, codes = self.factorised()
+        if not any(isinstance(value, str) for value in values):
             return self.numbers()
-        texts = [text for text in self._texts() if text]
-        numeric = {t for t in set(texts) if _WITH_POINT.fullmatch(t) or _WITH_COMMA.fullmatch(t)}
-        if 2 * sum(text in numeric for text in texts) <= len(texts):
+        texts = list(map(_as_text, values))
+        numeric = [bool(_WITH_POINT.fullmatch(t) or _WITH_COMMA.fullmatch(t)) for t in texts]
+        if 2 * np.array(numeric)[codes].sum() <= np.array(list(map(bool, texts)))[codes].sum():
             return self.labels()
         try:
             return self.numbers()
@@ -112,11 +160,7 @@ class Column:
             f"{self.title}: {self.name_row(row)} has '{self.values[row]}', {problem}."
         )
 
-    def _texts(self) -> list[str]:
-        texts = {value: _as_text(value) for value in set(self.values)}
-        return [texts[value] for value in self.values]
-
-    def _parse(self, texts: list[str]) -> dict[str, float]:
+    def _parse(self, texts: list[str], row_of: Callable[[str], int]) -> dict[str, float]:
         """A column has one spelling, so one clear value (0,5) settles the unclear ones (1,234)."""
         distinct = [text for text in dict.fromkeys(texts) if text]
         not_point = [text for text in distinct if not _WITH_POINT.fullmatch(text)]
@@ -125,14 +169,14 @@ class Column:
             neither = next((text for text in not_point if not _WITH_COMMA.fullmatch(text)), None)
             if neither:
                 problem = "which is not a number. Correct it, or empty it if it is unknown"
-                raise self.refuse(texts.index(neither), problem)
+                raise self.refuse(row_of(neither), problem)
             problem = f"but another has '{not_comma[0]}'. Use one decimal mark throughout"
-            raise self.refuse(texts.index(not_point[0]), problem)
-        comma = bool(not_point) or (not not_comma and self._guess_comma(texts, distinct))
+            raise self.refuse(row_of(not_point[0]), problem)
+        comma = bool(not_point) or (not not_comma and self._guess_comma(distinct, row_of))
         spelling = _FROM_COMMA if comma else _FROM_POINT
         return {text: float(text.translate(spelling)) for text in distinct}
 
-    def _guess_comma(self, texts: list[str], distinct: list[str]) -> bool:
+    def _guess_comma(self, distinct: list[str], row_of: Callable[[str], int]) -> bool:
         """Whether the comma is the decimal mark, where every value can be read both ways."""
         unclear = [text for text in distinct if "," in text or "." in text]
         if not unclear:
@@ -149,7 +193,7 @@ class Column:
         # 812 beside 1.844 and 2.050 is how thousands look; decimals would not all have 3 places.
         if any("," in text for text in unclear) or 3 <= len(unclear) < len(distinct):
             problem = "where the mark may be for decimals or thousands. Save it without grouping"
-            raise self.refuse(texts.index(unclear[0]), problem)
+            raise self.refuse(row_of(unclear[0]), problem)
         return False
 
 

@@ -13,3 +13,8 @@ def listed(names: Sequence[str], most: int) -> str:
 
 def shortened(text: str, most: int = 22) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def joined(words: Sequence[str], last: str = "and") -> str:
+    """As in a sentence: a, b and c."""
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

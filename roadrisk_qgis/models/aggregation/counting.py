@@ -164,7 +164,8 @@ def _require_room(shape: tuple[int, int], calendar: Calendar | None) -> None:
     if calendar and shape[0] * shape[1] > MAX_AREA_PERIODS:
         raise InputError(
             f"{shape[0]:,} areas by {shape[1]:,} periods, from {calendar.labels[0]} to "
-            f"{calendar.labels[-1]}, is more than the limit of {MAX_AREA_PERIODS:,} rows. Choose a longer "
+            f"{calendar.labels[-1]}, is more than the limit of {MAX_AREA_PERIODS:,} rows. Choose "
+            "a longer "
             "PERIOD, or set START and END."
         )
 
@@ -175,7 +176,8 @@ def _class_members(labels: Labels, counted: Bools) -> dict[str, Bools]:
     keys = set(key_of.values())
     if len(keys) > MAX_COVARIATE_CLASSES:
         raise InputError(
-            f"CLASS has {len(keys):,} different values, and the limit is {MAX_COVARIATE_CLASSES}. Choose a "
+            f"CLASS has {len(keys):,} different values, and the limit is "
+            f"{MAX_COVARIATE_CLASSES}. Choose a "
             "field such as severity."
         )
     order = [key for key in _SEVERITIES if key in keys] + sorted(keys - set(_SEVERITIES))

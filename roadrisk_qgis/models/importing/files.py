@@ -119,7 +119,8 @@ def _is_listed(name: str, suffixes: tuple[str, ...]) -> bool:
 def _check_size(name: str, size: int) -> None:
     if size > MAX_IMPORT_FILE_BYTES:
         raise InputError(
-            f"{name} holds more than {MAX_IMPORT_FILE_BYTES / 1e6:g} MB unpacked, which is the limit for "
+            f"{name} holds more than {MAX_IMPORT_FILE_BYTES / 1e6:g} MB unpacked, which is the "
+            "limit for "
             "one table. Import it in parts, such as one file for each year."
         )
 

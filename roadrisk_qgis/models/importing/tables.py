@@ -163,7 +163,8 @@ def read_table(reading: Reading, header: Row, format: Format, progress: Progress
 
 def too_large(name: str) -> InputError:
     return InputError(
-        f"With {name} the import passes its limit of {MAX_IMPORT_ROWS:,} rows, {MAX_IMPORT_COLUMNS:,} columns "
+        f"With {name} the import passes its limit of {MAX_IMPORT_ROWS:,} rows, "
+        f"{MAX_IMPORT_COLUMNS:,} columns "
         f"or {MAX_IMPORT_CELLS:,} cells. Import it in parts, such as a few years at a time."
     )
 

@@ -70,7 +70,8 @@ def select_rows(data: RateObservations) -> RateRows:
     counts = whole_counts(data.count)
     if len(counts) > MAX_RATE_ROWS:
         raise InputError(
-            f"There are {len(counts):,} rows, and the limit is {MAX_RATE_ROWS:,}. Use longer periods."
+            f"There are {len(counts):,} rows, and the limit is {MAX_RATE_ROWS:,}. Use longer "
+            "periods."
         )
     exposure, gaps = np.ones(len(counts)), []
     for name, column in data.exposures.items():

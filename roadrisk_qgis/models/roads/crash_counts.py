@@ -55,6 +55,11 @@ class Matches:
         counts = np.bincount(self.outcome, minlength=len(Outcome))
         return {reason: int(counts[kind]) for kind, reason in REASONS.items() if counts[kind]}
 
+    def lost(self) -> tuple[dict[str, int], int]:
+        """By reason, the wanted crashes that were not counted; and how many were wanted."""
+        lost = self.unmatched_by_reason()
+        return lost, len(self.outcome) - lost.pop(REASONS[Outcome.FILTERED], 0)
+
 
 @dataclass(frozen=True)
 class Counts:

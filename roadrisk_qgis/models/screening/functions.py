@@ -114,7 +114,8 @@ def reference_groups(rows: Rows) -> dict[str, Bools]:
     names = sorted(set(labels[rows.predictable]))
     if len(names) > MAX_COVARIATE_CLASSES:
         raise InputError(
-            f"GROUP has {len(names):,} different values, and the limit is {MAX_COVARIATE_CLASSES}. A "
+            f"GROUP has {len(names):,} different values, and the limit is "
+            f"{MAX_COVARIATE_CLASSES}. A "
             "reference group is a kind of site, such as a road class."
         )
     return {name: (labels == name) & rows.predictable for name in names}

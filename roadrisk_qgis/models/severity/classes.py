@@ -36,7 +36,8 @@ class Classes:
         if not 2 <= len(counts) <= MAX_SEVERITY_CLASSES:
             raise InputError(
                 f"{coded.column.title} has {len(counts):,} different values among the training "
-                f"crashes. Severity needs 2 to {MAX_SEVERITY_CLASSES} classes, such as slight and serious."
+                f"crashes. Severity needs 2 to {MAX_SEVERITY_CLASSES} classes, such as slight "
+                "and serious."
             )
         values = list(counts)
         ordered = not any(natural_order(canonical(value))[0] for value in values)

@@ -73,7 +73,8 @@ class Factor:
             if len(levels) > MAX_FACTOR_CATEGORIES:
                 raise InputError(
                     f"{coded.column.title} has {len(levels):,} different values, and the limit "
-                    f"is {MAX_FACTOR_CATEGORIES}. Names, ids and descriptions are not factors, and may give "
+                    f"is {MAX_FACTOR_CATEGORIES}. Names, ids and descriptions are not factors, "
+                    "and may give "
                     "the severity away. Leave it out, group its values, or choose it as a number."
                 )
             empty = not levels

@@ -151,7 +151,8 @@ def _design(victims: Victims, usable: Bools) -> tuple[Design, list[Dropped]]:
     count = len(design.column_labels) * (len(victims.classes) - 1)
     if count > MAX_SHARE_COEFFICIENTS:
         raise InputError(
-            f"The covariates need {count:,} coefficients, and the limit is {MAX_SHARE_COEFFICIENTS}."
+            f"The covariates need {count:,} coefficients, and the limit is "
+            f"{MAX_SHARE_COEFFICIENTS}."
         )
     if usable.sum() < len(design.column_labels) + 2:
         return design, []
