@@ -30,4 +30,5 @@ dependencies:
   - bandit
   - pip
   - pip:
+      - nanoarrow
       - pytest-qgis

@@ -1,13 +1,18 @@
-"""360,000 simulated crashes on 20,000 segments, beside QGIS's own join."""
+"""1.1 million simulated crashes beside QGIS's own join, and on roads that were dissolved."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import Row, example_region, time_tool, typical
+from measure import Row, Timing, example_region, time_tool, typical
 
 
 def benchmark(folder: Path) -> Iterator[Row]:
-    region = example_region(folder, 20_000, CRASHES=360_000)
+    def counting(region: dict[str, str], **more: object) -> Timing:
+        layers = {"ROADS": region["roads"], "CRASHES": region["crashes"]}
+        settings = {"SUBSET": "surface = 'wintry'", "OUTPUT": folder / "counts.gpkg"}
+        return typical(lambda: time_tool("roadrisk:countcrashes", **layers | settings | more))
+
+    region = example_region(folder, 200_000)
     peer = time_tool(
         "native:joinbynearest",
         INPUT=region["crashes"],
@@ -15,14 +20,13 @@ def benchmark(folder: Path) -> Iterator[Row]:
         MAX_DISTANCE=25,
         OUTPUT=folder / "joined.gpkg",
     )
-    inputs = {
-        "ROADS": region["roads"],
-        "CRASHES": region["crashes"],
-        "SUBSET": "surface = 'wintry'",
-        "OUTPUT": folder / "counts.gpkg",
-    }
-    size, name = "360,000 crashes", "`native:joinbynearest`"
-    counts = typical(lambda: time_tool("roadrisk:countcrashes", **inputs))
-    yield Row("`countcrashes`", size, counts, name, peer, 2)
-    matched = time_tool("roadrisk:countcrashes", **inputs, MATCHED=folder / "matched.gpkg")
-    yield Row("`countcrashes`, also writing each matched crash", size, matched, name, peer)
+    size, name = "ten states", "`native:joinbynearest`"
+    yield Row("`countcrashes`", size, counting(region), name, peer, 4)
+    matched = counting(region, MATCHED=folder / "matched.gpkg")
+    yield Row("`countcrashes`, also writing each matched crash", size, matched, name, peer, 2)
+
+    region, dissolved = example_region(folder, 32_000), folder / "dissolved.gpkg"
+    time_tool("native:collect", INPUT=region["roads"], FIELD="road_class", OUTPUT=dissolved)
+    task = "`countcrashes`, on roads dissolved by class"
+    plain = counting(region)
+    yield Row(task, "32,000 lines", counting(region, ROADS=dissolved), "undissolved", plain, 0.5)

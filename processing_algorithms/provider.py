@@ -1,5 +1,7 @@
 """The RoadRisk entry in the Processing toolbox."""
 
+from typing import Any
+
 from qgis.core import QgsApplication, QgsProcessingProvider, QgsVectorFileWriter
 from qgis.PyQt.QtGui import QIcon
 
@@ -69,6 +71,13 @@ class RoadRiskProvider(QgsProcessingProvider):
 
     def supportedOutputTableExtensions(self) -> list[str]:
         return self.supportedOutputVectorLayerExtensions()
+
+    def isSupportedOutputValue(self, value: Any, parameter: Any, context: Any) -> tuple[bool, str]:
+        """The dialog would take the layer in a.gpkg|layername=b for part of the file's ending."""
+        text = value.sink.staticValue() if hasattr(value, "sink") else value
+        if isinstance(text, str) and "|layername=" in text:
+            value = text.partition("|")[0]
+        return super().isSupportedOutputValue(value, parameter, context)
 
     def loadAlgorithms(self) -> None:
         for tool in TOOLS:

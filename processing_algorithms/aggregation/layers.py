@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import shapely
 from numpy.typing import NDArray
-from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsGeometry
+from qgis.core import Qgis, QgsCoordinateReferenceSystem
 
 from ...roadrisk_qgis.layers.features import (
+    WITHOUT_SHAPES,
     Features,
     NewField,
-    Reshape,
     created,
     extended,
     unused_name,
@@ -77,8 +77,7 @@ def totals_layer(
         return created(None, *nowhere, fields), classes
     rows = np.repeat(np.arange(area_count), period_count)
     if not with_shapes:
-        bare = Reshape(Qgis.WkbType.NoGeometry, lambda _, run: [QgsGeometry()] * len(run))
-        return extended(areas, fields, rows, reshape=bare), classes
+        return extended(areas, fields, rows, reshape=WITHOUT_SHAPES), classes
     if period_count == 1:
         return extended(areas, fields), classes
     if shapely.get_num_coordinates(areas.geometry).sum() * period_count > MAX_AREA_VERTICES:

@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,18 +15,21 @@ from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeatureSource,
+    QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
     QgsVariantUtils,
     QgsWkbTypes,
 )
 from qgis.PyQt.QtCore import QCoreApplication, QThread
 
+from ...roadrisk_qgis.layers.batches import FileTable
 from ...roadrisk_qgis.layers.conditions import in_words
 from ...roadrisk_qgis.layers.destinations import Destination
 from ...roadrisk_qgis.layers.features import unused_name
 from ...roadrisk_qgis.layers.metric import MetricFrame
 from ...roadrisk_qgis.layers.raster_reading import RasterSampler
 from ...roadrisk_qgis.layers.reading import (
+    Input,
     InputLayer,
     InputTable,
     read_layer,
@@ -170,20 +172,19 @@ class Job:
         Fields and expressions that were not given are skipped. Pass the main layer's `frame`.
         `dated` also reads the fields from which `account` learns the years of crashes.
         """
-        source, title = self._source(name)
+        given = self._input(name)
         texts = {key: self.text(key) for key in expressions if self.text(key).strip()}
-        wanted = _wanted(source, fields, dated)
-        self._check_shape(name, source, title)
-        layer = read_layer(source, title, self._context, progress, wanted, texts, frame)
-        return self._noted(name, layer)
+        wanted = _wanted(given.source, fields, dated)
+        self._check_shape(name, given.source, given.title)
+        return self._noted(read_layer(given, self._context, progress, wanted, texts, frame))
 
     def read_table(
         self, name: str, progress: Progress, fields: Sequence[str] = (), dated: bool = False
     ) -> InputTable:
         """Like `read`, where geometry and a CRS are not needed."""
-        source, title = self._source(name)
-        wanted = _wanted(source, fields, dated)
-        return self._noted(name, read_table(source, title, self._context, progress, wanted))
+        given = self._input(name)
+        wanted = _wanted(given.source, fields, dated)
+        return self._noted(read_table(given, self._context, progress, wanted))
 
     def lineage(self, name: str) -> Lineage:
         """What is known of the layer `name`, without reading its features."""
@@ -264,9 +265,19 @@ class Job:
             if kinds == [kind] and found not in (None, needed):
                 raise InputError(f"{title} holds {found}, and the tool needs {needed} there.")
 
-    def _noted(self, name: str, table: SomeTable) -> SomeTable:
+    def _input(self, name: str) -> Input:
+        value, file = self._parameters.get(name), None
+        layers = layers_of(self._tool, self._parameters, name, self._context)
+        narrowed = isinstance(value, QgsProcessingFeatureSourceDefinition) and (
+            value.selectedFeaturesOnly or value.filterExpression or value.featureLimit >= 0
+        )
+        if layers and not narrowed:
+            file = FileTable.of(layers[0])
+        return Input(*self._source(name), self.lineage(name), file)
+
+    def _noted(self, table: SomeTable) -> SomeTable:
         self._columns += table.columns.items()
-        return replace(table, lineage=self.lineage(name))
+        return table
 
     def _blank_fields(self) -> list[str]:
         definitions = self._tool.parameterDefinitions()

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from qgis.core import (
     QgsFields,
     QgsProcessingAlgorithm,
@@ -22,6 +21,7 @@ from ...roadrisk_qgis.layers import appending, records, writing
 from ...roadrisk_qgis.layers.destinations import Destination, FileDestination, ServerTable
 from ...roadrisk_qgis.layers.features import Features
 from ...roadrisk_qgis.layers.formats import FORMATS, format_of
+from ...roadrisk_qgis.layers.narrow_formats import fitted
 from ...roadrisk_qgis.layers.servers import ServerOutput
 from ...roadrisk_qgis.layers.staging import Staging
 from ...roadrisk_qgis.layers.styles import RasterStyle, Symbology, VectorStyle
@@ -279,7 +279,11 @@ class Outputs:
         progress: Progress,
     ) -> VectorStyle:
         form = FORMATS[file.path.suffix.lower()]
-        features = features.avoiding(form.reserved)
+        features = fitted(
+            features.avoiding(form.reserved),
+            form,
+            lambda loss: self._feedback.pushWarning(f"The format of {file.path.name} {loss}"),
+        )
         style = self._style(name, features, symbology)
         options = getattr(self._parameters.get(name), "createOptions", {})
         encoding = str(options.get("fileEncoding") or "").lower()
@@ -291,12 +295,6 @@ class Outputs:
         for old, new in reversed(list(names.items())):
             if old.lower() != new.lower():
                 self._feedback.pushInfo(f"In {name}, the field '{old}' is kept as '{new}'.")
-        numbers = (new for new in features.new_fields if new.values.dtype.kind == "f")
-        if not form.has_null and (gaps := [n.name for n in numbers if np.isnan(n.values).any()]):
-            self._feedback.pushWarning(
-                f"{file.path.name} has 0 where a number is unknown, as in {', '.join(gaps)}: "
-                "MapInfo's formats have no NULL. A GeoPackage keeps the difference."
-            )
         return style
 
     def _fill_temporary_layer(

@@ -9,6 +9,7 @@ from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeatureSourceDefinition,
+    QgsProcessingOutputLayerDefinition,
     QgsProcessingUtils,
 )
 
@@ -37,17 +38,25 @@ def protected_places(
             inputs[f"the input that {name} refers to"] = [*layers_named_in(texts, known)]
     inputs |= _around_a_step(context)
 
+    outputs = (parameters.get(one.name()) for one in tool.destinationParameterDefinitions())
+    to_server = any(_names_a_server(value) for value in outputs)
     places: dict[str, set[Destination]] = {title: set() for title in inputs}
     for title, values in inputs.items():
         for value in values:
-            is_file = isinstance(value, str)
-            places[title] |= (
-                {FileDestination.of_file(value)} if is_file else origins_of(value, known)
-            )
+            if isinstance(value, str):
+                places[title].add(FileDestination.of_file(value))
+            else:
+                places[title] |= origins_of(value, known, to_server)
     for layer in known.values():
         if layer.isEditable() and (shown := shown_by(layer)):
             places[f"the layer '{layer.name()}', which is being edited"] = {shown}
     return places
+
+
+def _names_a_server(destination: object) -> bool:
+    if isinstance(destination, QgsProcessingOutputLayerDefinition):
+        destination = destination.sink.staticValue()
+    return str(destination).startswith(("postgres:", "postgis:"))
 
 
 def _around_a_step(context: QgsProcessingContext) -> dict[str, list[QgsMapLayer | str]]:

@@ -3,14 +3,16 @@
 import math
 import struct
 from bisect import bisect_right
+from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
-from qgis.core import Qgis, QgsGeometry, QgsWkbTypes
+from qgis.core import Qgis, QgsWkbTypes
 
+from ...roadrisk_qgis.layers.batches import Array, boxed
 from ...roadrisk_qgis.layers.features import Reshape, geometry_from_wkb
 from ...roadrisk_qgis.layers.reading import InputLayer, straightened
-from ...roadrisk_qgis.models.arrays import Floats
+from ...roadrisk_qgis.models.arrays import Floats, Ints
 
 _HEADER = struct.Struct("=BII")
 """A WKB line's byte order, type and number of vertices."""
@@ -26,18 +28,28 @@ def stretches(layer: InputLayer, from_vertex: Floats, to_vertex: Floats) -> Resh
         line_type = QgsWkbTypes.addM(line_type)
     wraps = layer.crs.isGeographic()
 
-    def cut(geometry: QgsGeometry, rows: range) -> list[QgsGeometry]:
-        geometry = straightened(geometry)  # Kept in a name: its parts do not keep it alive.
-        parts = [part.asWkb().data() for part in geometry.constParts()]
-        if len(rows) == 1 and (len(parts) == 1 or math.isnan(from_vertex[rows.start])):
-            return [geometry_from_wkb(parts[0] if parts else None)]
-        firsts = [0, *accumulate(_HEADER.unpack_from(part)[2] for part in parts)]
-        pieces = []
-        for row in rows:
-            index = bisect_right(firsts, from_vertex[row]) - 1
-            start, stop = from_vertex[row] - firsts[index], to_vertex[row] - firsts[index]
-            pieces.append(geometry_from_wkb(_stretch(parts[index], start, stop, wraps)))
-        return pieces
+    plain_start = _HEADER.pack(1, int(line_type), 0)[:5]
+
+    @lru_cache(maxsize=1)  # A road's pieces come one after the other.
+    def parts_of(shape: bytes) -> tuple[list[bytes], list[int]]:
+        """Its single lines, and the number of the first vertex of each."""
+        parts = [shape]
+        if not shape.startswith(plain_start):
+            geometry = straightened(geometry_from_wkb(shape))  # Its parts do not keep it alive.
+            parts = [part.asWkb().data() for part in geometry.constParts()]
+        return parts, [0, *accumulate(_HEADER.unpack_from(part)[2] for part in parts)]
+
+    def piece(shape: bytes | None, start: float, stop: float) -> bytes | None:
+        parts, firsts = parts_of(shape) if shape else ([], [0])
+        if math.isnan(start) or not parts:
+            return parts[0] if parts else None
+        index = bisect_right(firsts, start) - 1
+        if start == firsts[index] and stop == firsts[index + 1] - 1:
+            return parts[index]
+        return _stretch(parts[index], start - firsts[index], stop - firsts[index], wraps)
+
+    def cut(shapes: Array, rows: Ints) -> Array:
+        return boxed(list(map(piece, shapes, from_vertex[rows].tolist(), to_vertex[rows].tolist())))
 
     return Reshape(line_type, cut)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ..framework import parameters as p
 from ..framework import road_parameters
 from ..framework.base import Definition, Tool
+from . import segment_fields as f
 
 if TYPE_CHECKING:
     from ..framework.job import Job
@@ -27,6 +28,7 @@ class SegmentRoads(Tool):
         "and to screen as sites of their own.",
     )
     example = "split a state's highways at 5,000 m, mend the gaps, then run Count crashes on roads."
+    fields = {"OUTPUT": f.OF_SEGMENTS, "JUNCTIONS": f.OF_JUNCTIONS, "GAPS": f.OF_GAPS}
 
     def define(self) -> Iterator[Definition]:
         yield p.layer("INPUT", "Roads", "Road centre lines.", p.LINES)
@@ -62,13 +64,13 @@ class SegmentRoads(Tool):
         yield p.features_output(
             "OUTPUT",
             "Segments",
-            "The roads' fields, then seg_id, parent_id, len_share, length_m and component.",
+            "The pieces, each with the fields of its road.",
             p.LINES,
         )
         yield p.features_output(
             "JUNCTIONS",
             "Junctions",
-            "A point for each: junc_id, legs, and the traffic as entering, major and minor.",
+            "A point for each junction.",
             p.POINTS,
             optional=True,
             by_default=False,

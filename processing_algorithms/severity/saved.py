@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from qgis.core import Qgis, QgsFeatureRequest, QgsVectorLayer, QgsVectorLayerFeatureSource
 
-from ...roadrisk_qgis.layers.reading import plain_values
+from ...roadrisk_qgis.layers.values import plain_values
 from ...roadrisk_qgis.models.arrays import Floats, Ints
 from ...roadrisk_qgis.models.errors import InputError
 from ...roadrisk_qgis.models.parsing import Column

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from qgis.core import QgsGeometry
+import numpy as np
 
 from ..models.arrays import Ints
 from ..models.progress import Progress
@@ -26,10 +26,8 @@ class AreaRows:
         areas, area_of_row = self.areas, self.area_of_row
         if areas is None or area_of_row is None:
             return extended(self.table, new_fields)
-        shapes = {row: area.geometry() for row, area in areas.features(progress)}
-
-        def shape(_: QgsGeometry, rows: range) -> list[QgsGeometry]:
-            return [shapes.get(int(area_of_row[row]), QgsGeometry()) for row in rows]
-
-        reshape = Reshape(areas.source.wkbType(), shape)
+        shapes = np.full(len(areas) + 1, None)  # The last is for rows without an area.
+        for rows, batch in areas.batches(True, progress):
+            shapes[rows] = batch.shapes
+        reshape = Reshape(areas.source.wkbType(), lambda _, rows: shapes[area_of_row[rows]])
         return replace(extended(self.table, new_fields, reshape=reshape), crs=areas.crs)

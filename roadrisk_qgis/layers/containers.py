@@ -136,12 +136,13 @@ def _open(path: Path) -> gdal.Dataset:
 
 
 @contextmanager
-def strictly() -> Iterator[None]:
-    """GDAL's errors as exceptions, and only a short wait for a lock, so that a cancel is seen."""
+def strictly(patient: bool = False) -> Iterator[None]:
+    """GDAL's errors as exceptions. The wait for a lock is short by default, to see a cancel."""
+    wait = round(1000 * PATIENCE_SECONDS) if patient else 500
     with (
         gdal.ExceptionMgr(useExceptions=True),
         ogr.ExceptionMgr(useExceptions=True),
-        gdal.config_option("SQLITE_BUSY_TIMEOUT", "500"),
+        gdal.config_option("SQLITE_BUSY_TIMEOUT", str(wait)),
     ):
         yield
 

@@ -1,8 +1,11 @@
 """A user's expression, checked and then evaluated for each feature of a source."""
 
+import datetime
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+import pandas
 from qgis.core import (
     QgsExpression,
     QgsExpressionContext,
@@ -11,11 +14,19 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeatureSource,
 )
-from qgis.PyQt.QtCore import QMetaType
+from qgis.PyQt.QtCore import QDate, QMetaType
 
+from ..models.arrays import Ints
 from ..models.errors import InputError
+from ..models.parsing import SeriesValues
+from .values import series_of_boxed
 
-_HASHABLE = (QMetaType.Type.QString, QMetaType.Type.Bool)
+_PLAIN = (QMetaType.Type.QString, QMetaType.Type.Bool, QMetaType.Type.QDate)
+_OF_THEIR_ARGUMENTS = {
+    *("abs", "coalesce", "if", "max", "min", "round", "to_date", "to_int", "to_real", "to_string"),
+    *("left", "lower", "right", "substr", "trim", "upper", "day", "day_of_week", "month", "year"),
+}
+"""Functions whose result depends on nothing else."""
 
 
 class Expression:
@@ -40,10 +51,10 @@ class Expression:
         self.indexes: list[int] = sorted(expression.referencedAttributeIndexes(self._fields))
         self.needs_geometry: bool = expression.needsGeometry()
         used = [self._fields.at(index) for index in self.indexes]
-        self.is_comparison = (
+        self.on_fields_alone = (
             bool(used)
-            and not expression.referencedFunctions()
-            and all(field.isNumeric() or field.type() in _HASHABLE for field in used)
+            and set(expression.referencedFunctions()) <= _OF_THEIR_ARGUMENTS
+            and all(field.isNumeric() or field.type() in _PLAIN for field in used)
         )
         """Whether it depends on plain fields alone, so that `on_columns` can evaluate it."""
         self._scope = QgsExpressionContext(context.expressionContext())
@@ -62,16 +73,20 @@ class Expression:
             )
         return value
 
-    def on_columns(self, ids: Sequence[int], columns: Sequence[Sequence[Any]]) -> list[Any]:
+    def on_columns(self, ids: Ints, columns: Sequence[pandas.Series]) -> pandas.Series:
         """Evaluate once for each different row of the columns of `indexes`: there are few."""
-        first_id = dict(zip(zip(*map(reversed, columns), strict=True), reversed(ids), strict=True))
-        feature, results = QgsFeature(self._fields), {}
-        for row in sorted(first_id, key=first_id.__getitem__):
-            feature.setId(first_id[row])
-            for index, value in zip(self.indexes, row, strict=True):
-                feature.setAttribute(index, value)
-            results[row] = self.on_feature(feature)
-        return list(map(results.__getitem__, zip(*columns, strict=True)))
+        values = [SeriesValues(column) for column in columns]
+        kind = np.zeros(len(ids), np.int64)
+        for distinct, codes in (one.factorised for one in values):
+            kind = pandas.factorize(kind * len(distinct) + codes)[0]
+        feature, results = QgsFeature(self._fields), []
+        for row in pandas.Series(kind).drop_duplicates().index:
+            feature.setId(int(ids[row]))
+            for index, column in zip(self.indexes, values, strict=True):
+                is_date = isinstance(value := column[row], datetime.date)
+                feature.setAttribute(index, QDate(value) if is_date else value)
+            results.append(self.on_feature(feature))
+        return series_of_boxed(results).take(kind)
 
 
 def field_index(source: QgsProcessingFeatureSource, title: str, name: str) -> int:

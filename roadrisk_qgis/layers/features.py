@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import pandas
 import shapely
 from numpy.typing import NDArray
 from qgis.core import (
@@ -19,12 +20,13 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QDate, QMetaType
 
-from ..models.arrays import Geometries, Ints
+from ..models.arrays import Geometries, Ints, expand
 from ..models.lineage import Account, FieldNote
 from ..models.progress import Progress
+from .batches import Array, Batch, boxed, concatenated
 from .reading import KEY, InputLayer, InputTable
 
-_BATCH = 4096
+_BOXED_AT_ONCE, _TYPED_AT_ONCE = 4096, 65_536
 _FIELD_TYPES = {
     "f": QMetaType.Type.Double,
     "i": QMetaType.Type.LongLong,
@@ -40,7 +42,7 @@ class NewField:
 
     name: str
     alias: str
-    values: NDArray[Any]
+    values: NDArray[Any] | pandas.Categorical
     whole: bool = False
     """Store floats as integers. They are floats only so that they can be NaN."""
     in_tip: bool = True
@@ -48,8 +50,8 @@ class NewField:
     comment: str = ""
 
     def __post_init__(self) -> None:
-        # Our names go into map tips and expressions, where other characters could become code.
-        if not re.fullmatch(r"\w+", self.name):
+        # In a map tip, other characters could become code.
+        if self.in_tip and not re.fullmatch(r"\w+", self.name):
             raise ValueError(f"Pass {self.name!r} through field_name() first.")
 
     def definition(self) -> QgsField:
@@ -60,16 +62,20 @@ class NewField:
         definition.setComment(self.note.in_comment(self.comment) or self.comment)
         return definition
 
-    def attributes(self, rows: slice) -> list[Any]:
+    def column(self, rows: Ints, typed: bool) -> Array:
+        """Its values at `rows`, for a `Batch`."""
         values = self.values[rows]
+        if isinstance(values, pandas.Categorical):
+            return values if typed else boxed([*values.categories, None])[values.codes]
+        if values.dtype.kind == "f":
+            unknown = ~np.isfinite(values)
+            known = np.where(unknown, 0, values).astype(np.int64 if self.whole else float)
+            values = np.ma.masked_array(known, unknown)
+        if typed:
+            return values
         if values.dtype.kind == "M":
-            return [day and QDate(day) for day in values.astype("datetime64[D]").tolist()]
-        if values.dtype.kind != "f":
-            return list(values.tolist())
-        known = np.isfinite(values)
-        boxed = np.where(known, values, 0).astype(np.int64 if self.whole else float).astype(object)
-        boxed[~known] = None
-        return list(boxed.tolist())
+            return boxed([day and QDate(day) for day in values.astype("datetime64[D]").tolist()])
+        return boxed(values.tolist())
 
 
 @dataclass(frozen=True)
@@ -80,7 +86,9 @@ class Features:
     geometry_type: Qgis.WkbType
     crs: QgsCoordinateReferenceSystem
     count: int
-    produce: Callable[[Progress], Iterator[QgsFeature]]
+    batches: Callable[[bool, Progress], Iterator[Batch]]
+    """Typed if asked, which only those that `can_be_typed` may be."""
+    can_be_typed: bool = True
     has_key: bool = False
     renamed: dict[str, str] = field(default_factory=dict)
     """The new names of the input fields that clashed."""
@@ -88,6 +96,16 @@ class Features:
     """One for each of `fields`, if their comments do not say it all."""
     account: Account | None = None
     """If each feature is a crash: which crashes these are."""
+
+    def produce(self, progress: Progress) -> Iterator[QgsFeature]:
+        """One by one. It is the same object each time."""
+        feature = QgsFeature()
+        for batch in self.batches(False, progress):
+            rows = zip(*(column.tolist() for column in batch.columns), strict=True)
+            for values, shape in zip(rows, batch.shapes.tolist(), strict=True):
+                feature.setGeometry(geometry_from_wkb(shape))
+                feature.setAttributes(list(values))
+                yield feature
 
     def notes_by_name(self) -> Mapping[str, FieldNote]:
         notes = self.notes or [FieldNote.of_comment(one.comment()) for one in self.fields]
@@ -118,10 +136,13 @@ class Joined:
 
 @dataclass(frozen=True)
 class Reshape:
-    """`shape` gives the geometry of each in a run of output rows, from their input's geometry."""
+    """`shape` gives the geometry of some output rows, from the input's for each. Both are WKB."""
 
     geometry_type: Qgis.WkbType
-    shape: Callable[[QgsGeometry, range], list[QgsGeometry]]
+    shape: Callable[[Array, Ints], Array]
+
+
+WITHOUT_SHAPES = Reshape(Qgis.WkbType.NoGeometry, lambda own, rows: np.full(len(rows), None))
 
 
 def unused_name(wanted: str, taken: Sequence[str]) -> str:
@@ -143,36 +164,42 @@ def extended(
     If `reshape` cuts a feature into several, the numbers that they copy are marked as its.
     """
     rows = np.arange(len(table)) if rows is None else rows
-    first = np.searchsorted(rows, np.arange(len(table) + 1)).tolist()
+    first = np.searchsorted(rows, np.arange(len(table) + 1))
     repeats = bool((np.diff(rows) == 0).any())
-    fields, notes, renamed = _merge_fields(table, joined, new_fields, repeats and bool(reshape))
-    renumbered = table.source.fields().lookupField(KEY) if repeats and table.has_key else -1
+    fields, notes, renamed = _merge_fields(
+        table, joined, new_fields, repeats and reshape not in (None, WITHOUT_SHAPES)
+    )
 
-    def produce(progress: Progress) -> Iterator[QgsFeature]:
-        additions = _Additions(new_fields)
-        if joined:
-            needed = set(joined.rows.tolist())
-            features = joined.table.features(progress.held())
-            borrowed = {row: feature.attributes() for row, feature in features if row in needed}
-        for row, feature in table.features(progress):
-            outputs = range(first[row], first[row + 1])
-            if not outputs:
-                continue
-            own = feature.attributes()
-            shapes = reshape.shape(feature.geometry(), outputs) if reshape else None
-            for output in outputs:
-                if renumbered >= 0:
-                    own[renumbered] = output + 1
-                between = borrowed[joined.rows[output]] if joined else ()
-                feature.setAttributes([*own, *between, *additions.at(output)])
-                if shapes:
-                    feature.setGeometry(shapes[output - outputs.start])
-                yield feature
+    def batches(typed: bool, progress: Progress) -> Iterator[Batch]:
+        borrowed = (
+            _whole_columns(joined.table, typed, progress.held()) if joined and len(rows) else []
+        )
+        for own_rows, batch in table.batches(typed, progress) if len(rows) else ():
+            parents, places = expand(first[own_rows + 1] - first[own_rows])
+            for part in _slices(len(parents), typed):
+                own, output = parents[part], first[own_rows[parents[part]]] + places[part]
+                columns = [column[own] for column in batch.columns]
+                if repeats and table.has_key:
+                    columns[0] = output + 1
+                if joined:
+                    columns += [column[joined.rows[output]] for column in borrowed]
+                columns += [new.column(output, typed) for new in new_fields]
+                shapes = batch.shapes[own]
+                yield Batch(output, columns, reshape.shape(shapes, output) if reshape else shapes)
+                progress.check_cancel()
 
-    kind = reshape.geometry_type if reshape else table.source.wkbType()
-    crs = table.source.sourceCrs()
     return Features(
-        fields, new_fields, kind, crs, len(rows), produce, table.has_key, renamed, notes, account
+        fields,
+        new_fields,
+        reshape.geometry_type if reshape else table.source.wkbType(),
+        table.source.sourceCrs(),
+        len(rows),
+        batches,
+        can_be_typed=bool(table.file and (not joined or joined.table.file)),
+        has_key=table.has_key,
+        renamed=renamed,
+        notes=notes,
+        account=account,
     )
 
 
@@ -185,20 +212,16 @@ def created(
     """New features from geometries that are already in `crs`, or from none: a plain table."""
     count = len(new_fields[0].values)
 
-    def produce(progress: Progress) -> Iterator[QgsFeature]:
-        additions, feature = _Additions(new_fields), QgsFeature()
-        for start in range(0, count, _BATCH):
-            progress(start / count)
-            rows = range(start, min(start + _BATCH, count))
-            blobs = [None] * len(rows) if geometries is None else shapely.to_wkb(geometries[rows])
-            for row, blob in zip(rows, blobs, strict=True):
-                feature.setGeometry(geometry_from_wkb(blob))
-                feature.setAttributes(list(additions.at(row)))
-                yield feature
+    def batches(typed: bool, progress: Progress) -> Iterator[Batch]:
+        for part in _slices(count, typed):
+            progress(part.start / count)
+            rows = np.arange(*part.indices(count))
+            shapes = np.full(len(rows), None) if geometries is None else _as_wkb(geometries[part])
+            yield Batch(rows, [new.column(rows, typed) for new in new_fields], shapes)
 
     fields = _as_fields([new.definition() for new in new_fields])
     notes = [new.note for new in new_fields]
-    return Features(fields, new_fields, geometry_type, crs, count, produce, notes=notes)
+    return Features(fields, new_fields, geometry_type, crs, count, batches, notes=notes)
 
 
 def in_crs_of(layer: InputLayer, geometries: Geometries) -> Geometries:
@@ -214,20 +237,28 @@ def geometry_from_wkb(blob: bytes | None) -> QgsGeometry:
     return geometry
 
 
-class _Additions:
-    """The new fields' values row by row, turned into Python objects a batch at a time."""
+def _as_wkb(geometries: Geometries) -> Array:
+    """Flat points by themselves, because GEOS takes several times as long over them."""
+    if (
+        (shapely.get_type_id(geometries) != shapely.GeometryType.POINT).any()
+        or shapely.has_z(geometries).any()
+        or shapely.is_empty(geometries).any()
+    ):
+        return np.asarray(shapely.to_wkb(geometries))
+    points = np.zeros(len(geometries), [("order", "u1"), ("kind", "<u4"), ("xy", "<f8", 2)])
+    points["order"], points["kind"], points["xy"] = 1, 1, shapely.get_coordinates(geometries)
+    return points.view(f"V{points.itemsize}").astype(object)
 
-    def __init__(self, new_fields: Sequence[NewField]) -> None:
-        self._fields = new_fields
-        self._start, self._batch = 0, list[tuple[Any, ...]]()
 
-    def at(self, row: int) -> tuple[Any, ...]:
-        if not 0 <= row - self._start < len(self._batch):
-            # A provider that returns rows in a new order gets them one by one.
-            size = _BATCH if 0 <= row - self._start <= len(self._batch) else 1
-            columns = (new.attributes(slice(row, row + size)) for new in self._fields)
-            self._start, self._batch = row, list(zip(*columns, strict=True))
-        return self._batch[row - self._start]
+def _slices(count: int, typed: bool) -> Iterator[slice]:
+    size = _TYPED_AT_ONCE if typed else _BOXED_AT_ONCE
+    return (slice(start, start + size) for start in range(0, count, size))
+
+
+def _whole_columns(table: InputTable, typed: bool, progress: Progress) -> list[Array]:
+    rows, batches = zip(*table.batches(typed, progress, with_shapes=False), strict=True)
+    order = np.argsort(np.concatenate(rows))
+    return [concatenated(parts)[order] for parts in zip(*(b.columns for b in batches), strict=True)]
 
 
 def _merge_fields(

@@ -24,6 +24,10 @@ class VectorFormat:
     may_hold_layers: bool = False
     """Several layers, but it cannot safely take one more."""
     has_null: bool = True
+    fixed_width: bool = False
+    """Whether it cuts a number to its field's width, and text to 254 bytes."""
+    has_time: bool = True
+    largest_whole: int = 2**63
 
 
 _SHAPEFILE = (".shp", ".shx", ".dbf", ".prj", ".cpg", ".qix", ".sbn", ".sbx", ".qpj")
@@ -41,8 +45,10 @@ _ARROW = VectorFormat("Arrow", geometry="geometry")
 
 FORMATS = {
     ".gpkg": VectorFormat("GPKG", "fid", "geom", takes_more_layers=True),
-    ".shp": VectorFormat("ESRI Shapefile", parts=_SHAPEFILE),
-    ".dbf": VectorFormat("DBF file", parts=_SHAPEFILE),
+    ".shp": VectorFormat(
+        "ESRI Shapefile", parts=_SHAPEFILE, fixed_width=True, largest_whole=10**18 - 1
+    ),
+    ".dbf": VectorFormat("DBF file", parts=_SHAPEFILE, fixed_width=True, largest_whole=10**18 - 1),
     ".csv": VectorFormat("CSV", parts=(".csv", ".csvt")),
     ".xlsx": VectorFormat("XLSX", may_hold_layers=True),
     ".ods": VectorFormat("ODS", may_hold_layers=True),
@@ -52,7 +58,14 @@ FORMATS = {
     ".geojsons": _GEOJSON_LINES,
     # Its spatial index would sort the features, and refuse those without a geometry.
     ".fgb": VectorFormat("FlatGeobuf", options={"SPATIAL_INDEX": "NO"}),
-    ".gdb": VectorFormat("OpenFileGDB", "OBJECTID", "SHAPE", may_hold_layers=True),
+    ".gdb": VectorFormat(
+        "OpenFileGDB",
+        "OBJECTID",
+        "SHAPE",
+        may_hold_layers=True,
+        has_time=False,
+        largest_whole=2**53,
+    ),
     ".sqlite": _SQLITE,
     ".db": _SQLITE,
     ".gml": VectorFormat(
@@ -64,9 +77,12 @@ FORMATS = {
     ".kml": _KML,
     ".kmz": _KML,
     ".tab": VectorFormat(
-        "MapInfo File", parts=(".tab", ".dat", ".map", ".id", ".ind"), has_null=False
+        "MapInfo File",
+        parts=(".tab", ".dat", ".map", ".id", ".ind"),
+        has_null=False,
+        fixed_width=True,
     ),
-    ".mif": VectorFormat("MapInfo MIF", parts=(".mif", ".mid"), has_null=False),
+    ".mif": VectorFormat("MapInfo MIF", parts=(".mif", ".mid"), has_null=False, fixed_width=True),
     ".parquet": VectorFormat("Parquet", geometry="geometry", reserved=("geometry_bbox",)),
     ".arrow": _ARROW,
     ".arrows": _ARROW,

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from qgis.core import QgsFeature, QgsFields
+from qgis.core import QgsFields
 
 from ..models.progress import Progress
+from .batches import Batch, boxed
 from .features import Features
 
 _FORMULAS = {
@@ -31,11 +32,13 @@ def without_formulas(features: Features, driver: str) -> Features:
     texts = [index for index, field in enumerate(fields) if not field.isNumeric()]
     is_formula = _FORMULAS[driver].match
 
-    def produce(progress: Progress) -> Iterator[QgsFeature]:
-        for feature in features.produce(progress):
-            for index in texts:
-                if isinstance(value := feature[index], str) and is_formula(value):
-                    feature.setAttribute(index, as_text(value, driver))
-            yield feature
+    def marked(value: object) -> object:
+        return as_text(value, driver) if isinstance(value, str) and is_formula(value) else value
 
-    return replace(features, fields=fields, produce=produce)
+    def batches(typed: bool, progress: Progress) -> Iterator[Batch]:
+        for batch in features.batches(typed, progress):
+            for index in texts:
+                batch.columns[index] = boxed(list(map(marked, batch.columns[index])))
+            yield batch
+
+    return replace(features, fields=fields, batches=batches, can_be_typed=False)

@@ -1,10 +1,11 @@
 """Layers that are open while their file or table is replaced."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from qgis.core import QgsDataProvider, QgsMapLayer, QgsVectorLayer
 
-from .destinations import Destination
+from .destinations import Destination, FileDestination
 from .origins import shown_by
 from .styles import RasterStyle, VectorStyle
 
@@ -13,9 +14,12 @@ def refresh(
     layers: Iterable[QgsMapLayer], replaced: Destination, style: VectorStyle | RasterStyle
 ) -> None:
     """Open anew those that show `replaced`. They would keep its old fields, values and legend."""
-    stale = [layer for layer in layers if replaced.collides_with(shown_by(layer))]
-    for layer in stale:
-        layer.reload()  # Drops the handles that QGIS shares between the layers of a file.
+    shown = [(layer, shown_by(layer)) for layer in layers]
+    stale = [layer for layer, place in shown if replaced.collides_with(place)]
+    # QGIS shares handles between a file's layers, and an old one does not know a new table.
+    for layer, place in shown:
+        if _in_one_file(replaced, place) and not layer.isEditable():
+            layer.reload()
     for layer in stale:
         if isinstance(layer, QgsVectorLayer):
             layer.removeSelection()
@@ -25,3 +29,9 @@ def refresh(
         if layer.isValid():
             style.apply(layer)
         layer.triggerRepaint()
+
+
+def _in_one_file(one: Destination, other: Destination | None) -> bool:
+    if isinstance(one, FileDestination) and isinstance(other, FileDestination):
+        return replace(one, layer=other.layer).collides_with(other)
+    return False

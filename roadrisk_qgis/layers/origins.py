@@ -8,6 +8,8 @@ from qgis.core import (
     Qgis,
     QgsDataSourceUri,
     QgsMapLayer,
+    QgsProviderConnectionException,
+    QgsProviderRegistry,
     QgsRasterLayer,
     QgsVectorLayer,
     QgsVirtualLayerDefinition,
@@ -20,8 +22,13 @@ from .destinations import Destination, FileDestination, ServerTable
 _NAME = re.compile(r'"((?:[^"]|"")+)"|\'((?:[^\']|\'\')+)\'|`([^`]+)`|\[([^\]]+)\]')
 
 
-def origins_of(layer: QgsMapLayer, known: Mapping[str, QgsMapLayer]) -> set[Destination]:
-    """`known` holds the project's layers by id. In doubt a table counts as read."""
+def origins_of(
+    layer: QgsMapLayer, known: Mapping[str, QgsMapLayer], ask_servers: bool
+) -> set[Destination]:
+    """`known` holds the project's layers by id. In doubt a table counts as read.
+
+    `ask_servers` also finds the tables behind a database's functions, at the cost of a query.
+    """
     found: set[Destination] = set()
     waiting, seen = [layer], {}
     while waiting:
@@ -29,6 +36,8 @@ def origins_of(layer: QgsMapLayer, known: Mapping[str, QgsMapLayer]) -> set[Dest
         if one.id() not in seen:
             seen[one.id()] = one
             found.update(_own_origins(one))
+            if ask_servers and one.providerType() == "postgres":
+                found.update(_locked_by_reading(one))
             waiting += _layers_behind(one, known)
     return found
 
@@ -64,6 +73,23 @@ def _own_origins(layer: QgsMapLayer) -> Iterator[Destination]:
     elif source.startswith("PG:"):
         tables = " ".join(layer_names(source.partition("|")[0]) or [])
         yield from _on_server(_database_in(source), query or tables)
+
+
+def _locked_by_reading(layer: QgsVectorLayer) -> list[ServerTable]:
+    uri = QgsDataSourceUri(layer.source())
+    table = uri.table() if uri.table().startswith("(") else uri.quotedTablename()
+    # The table is the layer's own SQL, which QGIS runs in the same way.
+    query = (
+        f"SELECT 1 FROM {table} AS probe LIMIT 1; SELECT nspname, relname "  # nosec B608
+        "FROM pg_locks JOIN pg_class ON pg_class.oid = relation "
+        "JOIN pg_namespace ON pg_namespace.oid = relnamespace WHERE pid = pg_backend_pid()"
+    )
+    try:
+        server = QgsProviderRegistry.instance().providerMetadata("postgres")
+        rows = server.createConnection(uri.uri(False), {}).executeSql(query)
+    except QgsProviderConnectionException:
+        return []
+    return [ServerTable(uri.database(), schema, name) for schema, name in rows]
 
 
 def _in_file(file: FileDestination, query: str) -> Iterator[Destination]:

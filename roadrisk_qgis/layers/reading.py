@@ -1,88 +1,137 @@
-"""Any feature source as arrays: geometries in metres, and only the fields that a tool needs."""
+"""Any feature source as a GeoDataFrame: geometries in metres, and only the fields that are needed.
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice
+The frames have no CRS. QGIS does the transforming, and pyproj crashes a thread that Qt reuses.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
+import geopandas
 import numpy as np
+import pandas
 import shapely
-from osgeo import gdal
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
-    QgsFeature,
     QgsFeatureRequest,
-    QgsField,
     QgsGeometry,
     QgsProcessingContext,
     QgsProcessingFeatureSource,
-    QgsVariantUtils,
     QgsWkbTypes,
 )
-from qgis.PyQt.QtCore import QDate, QDateTime, QTime
 
 from ..models.arrays import Floats, Geometries, Ints
 from ..models.errors import InputError
 from ..models.lineage import FieldNote, Lineage
-from ..models.parsing import Column
+from ..models.parsing import Column, SeriesValues
 from ..models.progress import Progress, in_chunks
+from .batches import Array, Batch, FileTable, boxed, boxed_batches, concatenated, each_feature
 from .expressions import Expression, field_index
 from .metric import MetricFrame, describe_crs
+from .values import plain, series_of_boxed, series_of_typed
 
 KEY = "fid"
 """The field that a GeoPackage takes as its primary key."""
-_BATCH = 256
-_PLAIN_TYPES = {int, float, str, bool, type(None)}
-_TO_PYTHON = {QDate: QDate.toPyDate, QDateTime: QDateTime.toPyDateTime, QTime: QTime.toPyTime}
-_PLAIN_WKB = {bytes([kind, 0, 0, 0]) for kind in range(1, 7)} | {b""}
+_GEOMETRY = "\0geometry"
+"""A name that no field has."""
+_PLAIN_WKB = {bytes([kind, 0, 0, 0]) for kind in range(1, 7)}
 
 
 @dataclass(frozen=True)
-class InputTable:
-    """The rows of a feature source, in its order."""
+class Input:
+    """A tool's input, before it is read."""
 
     source: QgsProcessingFeatureSource
     title: str
-    ids: Ints
-    columns: Mapping[str, Column]
-    """Each field that was asked for, by the name that it was asked for."""
-    computed: Mapping[str, Column]
-    """Each expression's results."""
-    has_key: bool
-    """Whether a `fid` field rises from row to row, and so can be a GeoPackage's key."""
-    lineage: Lineage
+    lineage: Lineage = field(default_factory=Lineage)
+    file: FileTable | None = None
+    """If it can be read in columns."""
 
-    def note(self, field: str) -> FieldNote:
-        """What earlier tools recorded of a field."""
-        notes = {name.lower(): note for name, note in self.lineage.fields.items()}
-        return notes.get(field.lower(), FieldNote())
+
+@dataclass(frozen=True, kw_only=True)
+class InputTable(Input):
+    """The rows of a feature source, in its order."""
+
+    data: pandas.DataFrame
+    """By feature id: each field that was asked for, under the name that it was asked for."""
+    results: pandas.DataFrame
+    """Each expression's."""
+    has_key: bool
+    """Whether the first field is a `fid` that rises, and so can be a GeoPackage's key."""
 
     def __len__(self) -> int:
-        return len(self.ids)
+        return len(self.data)
 
-    def features(self, progress: Progress) -> Iterator[tuple[int, QgsFeature]]:
-        """Read the whole features again, each with its row: they never all sit in memory."""
-        row_of = {feature_id: row for row, feature_id in enumerate(self.ids.tolist())}
-        unique, seen = len(row_of) == len(self), 0
-        for seen, feature in enumerate(_iterate(self.source, QgsFeatureRequest(), progress), 1):
-            row = row_of.get(feature.id(), len(self)) if unique else seen - 1
-            if row >= len(self):
+    @cached_property
+    def ids(self) -> Ints:
+        return np.asarray(self.data.index, dtype=np.int64)
+
+    @cached_property
+    def columns(self) -> Mapping[str, Column]:
+        """The fields, ready to be parsed, and to name a bad value."""
+        names = [name for name in self.data.columns if name != _GEOMETRY]
+        return self._as_columns(self.data, {name: f"Field '{name}'" for name in names})
+
+    @cached_property
+    def computed(self) -> Mapping[str, Column]:
+        """Likewise the expressions' results."""
+        return self._as_columns(self.results, {n: f"The expression {n}" for n in self.results})
+
+    def note(self, name: str) -> FieldNote:
+        """What earlier tools recorded of a field."""
+        notes = {known.lower(): note for known, note in self.lineage.fields.items()}
+        return notes.get(name.lower(), FieldNote())
+
+    def batches(
+        self, typed: bool, progress: Progress, with_shapes: bool = True
+    ) -> Iterator[tuple[Ints, Batch]]:
+        """Read the whole features again, with their rows: they never all sit in memory."""
+        if typed and self.file:
+            every = range(len(self.file.names))
+            batches = self.file.batches(every, with_shapes, len(self), progress)
+        else:
+            batches = boxed_batches(self.source, with_shapes, progress)
+        seen = 0
+        for batch in batches:
+            rows = np.arange(seen, seen + len(batch.ids))
+            seen += len(rows)
+            # A database may give them in another order.
+            if self.data.index.is_unique:
+                rows = self.data.index.get_indexer(batch.ids)
+            if seen > len(self) or (rows < 0).any():
                 break
-            yield row, feature
+            yield rows, batch
         else:
             if seen == len(self):
                 return
         raise InputError(f"{self.title} changed while the tool was running. Run it again.")
 
+    def _as_columns(self, table: pandas.DataFrame, labels: Mapping[str, str]) -> dict[str, Column]:
+        ids, names = self.ids, [name for name in self.data.columns if name != _GEOMETRY]
+        siblings = [SeriesValues(self.data[name]) for name in names]
 
-@dataclass(frozen=True)
+        def name_row(row: int) -> str:
+            return f"feature {ids[row]}"
+
+        return {
+            name: Column(f"{label} of {self.title}", SeriesValues(table[name]), name_row, siblings)
+            for name, label in labels.items()
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
 class InputLayer(InputTable):
-    geometry: Geometries
-    """Flat, straight, valid and in metres. None where there is none."""
+    data: geopandas.GeoDataFrame
     frame: MetricFrame
     stored_points: Floats
     """A sample of the coordinates as they are stored."""
+
+    @cached_property
+    def geometry(self) -> Geometries:
+        """Flat, straight, valid and in metres. None where there is none."""
+        return np.asarray(self.data.geometry.array)
 
     @property
     def crs(self) -> QgsCoordinateReferenceSystem:
@@ -90,74 +139,18 @@ class InputLayer(InputTable):
 
 
 def read_table(
-    source: QgsProcessingFeatureSource,
-    title: str,
+    given: Input,
     context: QgsProcessingContext,
     progress: Progress,
     fields: Sequence[str] = (),
     expressions: Mapping[str, str] | None = None,
-    on_geometry: Callable[[Any], None] | None = None,
 ) -> InputTable:
-    """Read `fields` and evaluate `expressions`. `on_geometry` gets each feature's WKB."""
-    indexes = {name: field_index(source, title, name) for name in fields}
-    compiled = {
-        name: Expression(name, text, source, title, context)
-        for name, text in (expressions or {}).items()
-    }
-    key = next((i for i, name in enumerate(source.fields().names()) if name.lower() == KEY), None)
-    compared = [i for e in compiled.values() if e.is_comparison for i in e.indexes]
-    wanted = (*indexes.values(), *compared, key)
-    stored: dict[int, list[Any]] = {index: [] for index in wanted if index is not None}
-    results: dict[str, list[Any]] = {n: [] for n, e in compiled.items() if not e.is_comparison}
-
-    request = QgsFeatureRequest()
-    request.setSubsetOfAttributes(
-        sorted(set(stored).union(*(e.indexes for e in compiled.values())))
-    )
-    if not on_geometry and not any(e.needs_geometry for e in compiled.values()):
-        request.setFlags(request.flags() | Qgis.FeatureRequestFlag.NoGeometry)
-    ids = []
-    attributes = [(i, _keeper(source.fields().at(i), values)) for i, values in stored.items()]
-    evaluations = [(compiled[name].on_feature, values.append) for name, values in results.items()]
-    for feature in _iterate(source, request, progress):
-        ids.append(feature.id())
-        if on_geometry:
-            on_geometry(feature.geometry().asWkb().data())
-        for index, keep in attributes:
-            keep(feature[index])
-        for evaluate, keep in evaluations:
-            keep(evaluate(feature))
-    if not ids:
-        raise InputError(
-            f"{title} is empty: it has no features, or none is selected or in its filter."
-        )
-
-    stored = {index: plain_values(values) for index, values in stored.items()}
-    for name, expression in compiled.items():
-        if expression.is_comparison:
-            results[name] = expression.on_columns(ids, [stored[i] for i in expression.indexes])
-
-    def name_row(row: int) -> str:
-        return f"feature {ids[row]}"
-
-    def column(label: str, values: list[Any]) -> Column:
-        return Column(f"{label} of {title}", plain_values(values), name_row, list(stored.values()))
-
-    keys = [] if key is None else stored[key]
-    return InputTable(
-        source,
-        title,
-        np.array(ids),
-        {name: column(f"Field '{name}'", stored[index]) for name, index in indexes.items()},
-        {name: column(f"The expression {name}", values) for name, values in results.items()},
-        has_key=set(map(type, keys)) == {int} and bool((np.diff(keys, prepend=-1) > 0).all()),
-        lineage=Lineage(),
-    )
+    """Read `fields` and evaluate `expressions`."""
+    return _read(given, context, progress, fields, expressions or {}, with_shapes=False)[0]
 
 
 def read_layer(
-    source: QgsProcessingFeatureSource,
-    title: str,
+    given: Input,
     context: QgsProcessingContext,
     progress: Progress,
     fields: Sequence[str] = (),
@@ -165,11 +158,9 @@ def read_layer(
     frame: MetricFrame | None = None,
 ) -> InputLayer:
     """`read_table` with geometries, in `frame` or else in a frame chosen for this layer."""
+    source, title = given.source, given.title
     crs = source.sourceCrs()
-    blobs: list[bytes] = []
-    table = read_table(
-        source, title, context, progress.part(0, 0.8), fields, expressions, blobs.append
-    )
+    table, blobs = _read(given, context, progress.part(0, 0.7), fields, expressions or {}, True)
     if source.wkbType() == Qgis.WkbType.NoGeometry:
         raise InputError(f"{title} is a table without geometry. Load it with its coordinates.")
     if not crs.isValid():
@@ -178,7 +169,7 @@ def read_layer(
             "Set the CRS that its coordinates are in, for example with Assign Projection."
         )
     parts = in_chunks(
-        lambda part: _decode(blobs[part]), len(blobs), 20_000, progress.part(0.8, 0.9)
+        lambda part: _decode(blobs[part]), len(blobs), 20_000, progress.part(0.7, 0.9)
     )
     geometry = np.concatenate(parts)
     points = _sample_points(geometry, title, crs)
@@ -189,7 +180,9 @@ def read_layer(
     repaired = shapely.make_valid(geometry[broken])
     # Repair turns a spike into a line, which would still count as part of the area.
     geometry[broken] = np.where(shapely.area(repaired) > 0, shapely.buffer(repaired, 0), repaired)
-    return InputLayer(**vars(table), geometry=geometry, frame=frame, stored_points=points)
+    shapes = geopandas.array.GeometryArray(geometry)
+    data = geopandas.GeoDataFrame(table.data.assign(**{_GEOMETRY: shapes}), geometry=_GEOMETRY)
+    return InputLayer(**vars(table) | {"data": data}, frame=frame, stored_points=points)
 
 
 def require_at_most(
@@ -200,7 +193,7 @@ def require_at_most(
     if count < 0:  # A filter hides the count.
         request = QgsFeatureRequest().setNoAttributes().setLimit(most + 1)
         request.setFlags(request.flags() | Qgis.FeatureRequestFlag.NoGeometry)
-        count = sum(1 for _ in _iterate(source, request, progress))
+        count = sum(1 for _ in each_feature(source, request, progress))
     if count > most:
         raise InputError(
             f"{title} has too many features: the limit is {most:,}. Select or filter a part of "
@@ -215,59 +208,118 @@ def straightened(geometry: QgsGeometry) -> QgsGeometry:
     return QgsGeometry(geometry.constGet().segmentize())
 
 
-def _iterate(
-    source: QgsProcessingFeatureSource, request: QgsFeatureRequest, progress: Progress
-) -> Iterator[QgsFeature]:
-    total = max(source.featureCount(), 1)
-    unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
-    gdal.ErrorReset()
-    features, done = source.getFeatures(request, unchecked), 0
-    try:
-        for feature in features:
-            progress(min(done / total, 1.0))
-            yield feature
-            yield from islice(features, _BATCH - 1)
-            done += _BATCH
-        if "database is locked" in gdal.GetLastErrorMsg():  # QGIS takes that for the last feature.
-            raise InputError(
-                f"'{source.sourceName()}' could not be read, because another program is writing "
-                "to its file. Run the tool again when that is done."
-            )
-    finally:
-        features.close()
+def _read(
+    given: Input,
+    context: QgsProcessingContext,
+    progress: Progress,
+    fields: Sequence[str],
+    expressions: Mapping[str, str],
+    with_shapes: bool,
+) -> tuple[InputTable, Array]:
+    source, title = given.source, given.title
+    indexes = {name: field_index(source, title, name) for name in fields}
+    compiled = {n: Expression(n, text, source, title, context) for n, text in expressions.items()}
+    by_feature = {name: one for name, one in compiled.items() if not one.on_fields_alone}
+    starts_with_key = [name.lower() for name in source.fields().names()[:1]] == [KEY]
+    compared = (index for one in compiled.values() if one.on_fields_alone for index in one.indexes)
+    wanted = sorted({*indexes.values(), *compared, *([0] if starts_with_key else [])})
+
+    results: dict[str, pandas.Series] = {}
+    if given.file and not by_feature:
+        ids, stored, shapes = _in_columns(given.file, source, wanted, with_shapes, progress)
+    else:
+        ids, stored, shapes, results = _by_feature(
+            source, wanted, by_feature, with_shapes, progress
+        )
+    if not len(ids):
+        raise InputError(
+            f"{title} is empty: it has no features, or none is selected or in its filter."
+        )
+    for name in compiled.keys() - by_feature.keys():
+        results[name] = compiled[name].on_columns(ids, [stored[i] for i in compiled[name].indexes])
+
+    def as_frame(columns: Mapping[str, pandas.Series]) -> pandas.DataFrame:
+        return pandas.DataFrame({name: one.array for name, one in columns.items()}, ids, copy=False)
+
+    table = InputTable(
+        **vars(given),
+        data=as_frame({name: stored[index] for name, index in indexes.items()}),
+        results=as_frame(results),
+        has_key=starts_with_key and _rises(stored[0]),
+    )
+    return table, shapes
 
 
-def _keeper(field: QgsField, values: list[Any]) -> Callable[[Any], None]:
-    """Dates are converted as they come: a million of Qt's, all alive, take twice as long."""
-    if field.isDateOrTime():
-        return lambda value: values.append(_plain(value))
-    return values.append
+def _in_columns(
+    file: FileTable,
+    source: QgsProcessingFeatureSource,
+    wanted: Sequence[int],
+    with_shapes: bool,
+    progress: Progress,
+) -> tuple[Ints, dict[int, pandas.Series], Array]:
+    batches = list(file.batches(wanted, with_shapes, source.featureCount(), progress))
+    if not batches:
+        return np.empty(0, np.int64), {}, boxed([])
+    columns = zip(wanted, zip(*(batch.columns for batch in batches), strict=True), strict=True)
+    stored = {
+        i: series_of_typed(concatenated(parts), source.fields().at(i)) for i, parts in columns
+    }
+    ids = np.concatenate([batch.ids for batch in batches])
+    return ids, stored, np.concatenate([batch.shapes for batch in batches])
 
 
-def plain_values(values: list[Any]) -> list[Any]:
-    return values if set(map(type, values)) <= _PLAIN_TYPES else list(map(_plain, values))
+def _by_feature(
+    source: QgsProcessingFeatureSource,
+    wanted: Sequence[int],
+    expressions: Mapping[str, Expression],
+    with_shapes: bool,
+    progress: Progress,
+) -> tuple[Ints, dict[int, pandas.Series], Array, dict[str, pandas.Series]]:
+    request = QgsFeatureRequest()
+    request.setSubsetOfAttributes(
+        sorted(set(wanted).union(*(e.indexes for e in expressions.values())))
+    )
+    if not with_shapes and not any(one.needs_geometry for one in expressions.values()):
+        request.setFlags(request.flags() | Qgis.FeatureRequestFlag.NoGeometry)
+    ids, shapes = [], []
+    stored: dict[int, list[Any]] = {index: [] for index in wanted}
+    results: dict[str, list[Any]] = {name: [] for name in expressions}
+    # Dates are converted as they come: a million of Qt's, all alive, take twice as long.
+    dated = {index for index in wanted if source.fields().at(index).isDateOrTime()}
+    for feature in each_feature(source, request, progress):
+        ids.append(feature.id())
+        if with_shapes:
+            shapes.append(feature.geometry().asWkb().data() or None)
+        for index, values in stored.items():
+            values.append(plain(feature[index]) if index in dated else feature[index])
+        for name, values in results.items():
+            values.append(expressions[name].on_feature(feature))
+    return (
+        np.array(ids, dtype=np.int64),
+        {index: series_of_boxed(values) for index, values in stored.items()},
+        boxed(shapes),
+        {name: series_of_boxed(values) for name, values in results.items()},
+    )
 
 
-def _plain(value: Any) -> Any:
-    """NULL, which is a QVariant on Qt 5, as None; Qt's dates and times as Python's."""
-    if type(value) in _PLAIN_TYPES:
-        return value
-    if convert := _TO_PYTHON.get(type(value)):
-        return convert(value) if value.isValid() else None
-    return None if QgsVariantUtils.isNull(value) else str(value)
+def _rises(keys: pandas.Series) -> bool:
+    whole = keys.dtype.kind == "i" and not keys.hasnans
+    return whole and bool((np.diff(keys.to_numpy(np.int64), prepend=-1) > 0).all())
 
 
-def _decode(blobs: list[bytes]) -> Geometries:
-    flat = [(blob if blob[1:5] in _PLAIN_WKB else _flattened(blob)) or None for blob in blobs]
+def _decode(blobs: Array) -> Geometries:
+    flat = [b if b is None or b[1:5] in _PLAIN_WKB else _flattened(b) for b in blobs.tolist()]
     with np.errstate(invalid="ignore"):
-        geometry: Geometries = shapely.from_wkb(np.array(flat, dtype=object), on_invalid="ignore")
+        geometry: Geometries = shapely.from_wkb(boxed(flat), on_invalid="ignore")
     geometry[shapely.is_empty(geometry)] = None
     return geometry
 
 
-def _flattened(blob: bytes) -> bytes:
+def _flattened(blob: bytes) -> bytes | None:
     geometry = QgsGeometry()
     geometry.fromWkb(blob)
+    if geometry.isNull():
+        return None
     geometry = straightened(geometry)
     geometry.get().dropZValue()
     geometry.get().dropMValue()

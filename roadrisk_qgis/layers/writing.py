@@ -1,9 +1,11 @@
 """Vector and raster files, with their styles. A failure raises OSError."""
 
 import glob
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+import struct
+import uuid
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath, PurePosixPath
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +18,14 @@ from qgis.core import (
     QgsRasterLayer,
     QgsVectorFileWriter,
     QgsVectorLayer,
+    QgsWkbTypes,
 )
 from qgis.PyQt import sip
 
 from ..models.grid import Grid
 from ..models.progress import Progress
+from .arrow import write_batches
+from .batches import Batch, boxed
 from .containers import end_write_ahead_log
 from .datasets import closed_afterwards
 from .destinations import style_mark
@@ -57,6 +62,39 @@ def write_features(
     path: Path, layer_name: str, features: Features, encoding: str, progress: Progress
 ) -> None:
     """`features` must have been through `avoiding` for the format's reserved names."""
+    if path.suffix.lower() != ".gpkg" or not features.can_be_typed:
+        _write_one_by_one(path, layer_name, features, encoding, progress)
+        return
+    # QGIS lays out the table, so that it is the same whichever way it is filled.
+    template = PurePosixPath(f"/vsimem/{uuid.uuid4().hex}.gpkg")
+    empty = replace(features, batches=lambda typed, progress: iter(()))
+    try:
+        _write_one_by_one(template, layer_name, empty, encoding, progress)
+        batches = _of_kind(features.batches(True, progress), features.geometry_type)
+        write_batches(path, str(template), features.has_key, batches)
+    finally:
+        gdal.Unlink(str(template))
+
+
+def _of_kind(batches: Iterator[Batch], kind: Qgis.WkbType) -> Iterator[Batch]:
+    """A shapefile's single lines as multi-lines, which is what QGIS calls them all."""
+    if not QgsWkbTypes.isMultiType(kind):
+        yield from batches
+        return
+    for batch in batches:
+        yield replace(batch, shapes=boxed([shape and _as_multi(shape) for shape in batch.shapes]))
+
+
+def _as_multi(shape: bytes) -> bytes:
+    order = "<" if shape[0] else ">"
+    (kind,) = struct.unpack_from(f"{order}I", shape, 1)
+    is_single = kind % 1000 in (1, 2, 3)
+    return struct.pack(f"{order}BII", shape[0], kind + 3, 1) + shape if is_single else shape
+
+
+def _write_one_by_one(
+    path: PurePath, layer_name: str, features: Features, encoding: str, progress: Progress
+) -> None:
     form = FORMATS[path.suffix.lower()]
     options = QgsVectorFileWriter.SaveVectorOptions()
     options.driverName, options.layerName, options.fileEncoding = form.driver, layer_name, encoding
@@ -83,7 +121,7 @@ def write_features(
         sip.delete(writer)  # Closes the file, even while a traceback still refers to the writer.
     if gdal.GetLastErrorNo() == gdal.CPLE_FileIO or "I/O" in gdal.GetLastErrorMsg():
         raise OSError(f"{path.name}: {gdal.GetLastErrorMsg()}")
-    if not path.exists():  # QGIS adds its favourite ending, as in a.json.geojson.
+    if isinstance(path, Path) and not path.exists():  # QGIS has made a.json into a.json.geojson.
         for written in path.parent.glob(f"{glob.escape(path.name)}.*"):
             written.rename(path)
 
@@ -94,7 +132,7 @@ def _layer_options(form: VectorFormat, features: Features) -> list[str]:
     options = dict(option.split("=", 1) for option in defaults) | dict(form.options)
     names = features.fields.names()
     if form.key:
-        is_key = features.has_key and form.key == KEY == names[0].lower()
+        is_key = features.has_key and form.key == KEY
         options["FID"] = names[0] if is_key else unused_name(form.key, names)
     if form.geometry:
         options["GEOMETRY_NAME"] = unused_name(form.geometry, names)

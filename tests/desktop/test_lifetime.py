@@ -34,3 +34,10 @@ def test_an_unload_cancels_runs_and_leaves_qgis_as_it_was(seen):
     assert seen["finished"] == [False, False] and not seen["left"]
     assert all("was unloaded" in log and "Traceback" not in log for log in seen["logs"])
     assert seen["patched"] == [True, False]
+
+
+def test_fifty_runs_with_geopandas_on_a_reused_thread(town, tmp_path):
+    """pyproj crashes such a thread once a frame with a CRS has been on it."""
+    runs = [(t, typical_run(t, town, tmp_path)) for t in ("countcrashes", "aggregatecrashes")]
+    runs = json.loads(json.dumps(runs, default=str))
+    assert in_desktop("desktop/scenario_repeated", tmp_path, runs=runs, times=50) == [True] * 50

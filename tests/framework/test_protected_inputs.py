@@ -139,7 +139,16 @@ def test_a_postgis_table(source, provider, server):
 def test_the_table_under_a_postgis_view(server):
     saved(server.table("t"))
     server.ask("CREATE VIEW busy AS SELECT * FROM t")
-    message = refusal(
-        "segmentroads", INPUT=server.table("busy", "key='id'"), OUTPUT=server.table("t")
+    view = server.table("busy", "key='id'")
+    assert "overwrite the input" in refusal("segmentroads", INPUT=view, OUTPUT=server.table("t"))
+    assert "used by busy" in refusal("segmentroads", INPUT=lines(*ROADS), OUTPUT=server.table("t"))
+
+
+def test_the_table_behind_a_postgis_function(server):
+    saved(server.table("t"))
+    server.ask(
+        "CREATE FUNCTION busy() RETURNS TABLE (id int, geom geometry) LANGUAGE plpgsql "
+        "AS 'BEGIN RETURN QUERY SELECT t.id, t.geom FROM t; END'"
     )
-    assert "used by busy" in message and server.ask("SELECT count(*) FROM t") == [(2,)]
+    source = f"""{server.connection} key='id' table="(SELECT * FROM busy())" (geom)"""
+    assert_protected(QgsVectorLayer(source, "busy", "postgres"), server.table("t"))

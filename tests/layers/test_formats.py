@@ -7,7 +7,13 @@ from pathlib import Path
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from qgis.core import QgsProcessingOutputLayerDefinition, QgsVectorFileWriter, QgsVectorLayer
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingContext,
+    QgsProcessingOutputLayerDefinition,
+    QgsVectorFileWriter,
+    QgsVectorLayer,
+)
 from qgis.PyQt.QtCore import QDate
 
 from roadrisk.roadrisk_qgis.layers.formats import FORMATS
@@ -19,7 +25,7 @@ SPECIAL = (
     "fid FID ogc_fid OBJECTID objectid id geom geometry SHAPE WKT Name description gml_id xmin"
 )
 LONG = ["average_daily_traffic", "average_daily_trucks", "x" * 70]
-NAMES = st.sampled_from([*SPECIAL.split(), *LONG, "crashes", "select", "Straße", "a b", "2019"])
+NAMES = st.sampled_from([*SPECIAL.split(), *LONG, "crashes", "select", "Straße", "a b", "2019_n"])
 NAMES |= st.text("abcXY_", min_size=1, max_size=12)
 
 
@@ -140,3 +146,28 @@ def test_a_destination_without_an_encoding(tmp_path):
     destination.createOptions = {"fileEncoding": None}
     result = run("segmentroads", INPUT=lines(ROADS[0], name=["Łódź"]), OUTPUT=destination)
     assert read(result["OUTPUT"])["name"].tolist() == ["Łódź"]
+
+
+@pytest.mark.parametrize("suffix", [".gpkg", ".shp", ".mif", ".tab", ".gdb", ".xlsx"])
+def test_a_databases_types_keep_their_values_or_the_loss_is_named(suffix, server, tmp_path):
+    server.ask(
+        "CREATE TABLE roads AS SELECT 1 AS gid, (-123)::numeric(3,0) AS n, "
+        "(-12.75)::numeric(4,2) AS grade, 0.75::numeric(2,2) AS part, time '13:14:15' AS hour, "
+        "123456789012345::bigint AS big, repeat('é', 200) AS story, NULL::int AS unknown, "
+        "'SRID=32633;LINESTRING(5e5 55e5, 500100 55e5)'::geometry(LineString, 32633) AS geom"
+    )
+    roads = server.table("roads", "key='gid'")
+    result = run("segmentroads", INPUT=roads, OUTPUT=tmp_path / f"out{suffix}")
+    row = read(result["OUTPUT"]).iloc[0]
+    assert [row.n, row.grade, row.part, row.big] == [-123, -12.75, 0.75, 123456789012345]
+    assert (row.hour if isinstance(row.hour, str) else row.hour.toString())[:8] == "13:14:15"
+    assert row.story == "é" * 200 or ("254 bytes, as in story" in result["log"])
+    assert (row.unknown == 0) == ("unknown, as in unknown" in result["log"])
+
+
+def test_the_dialog_takes_a_layer_of_a_geopackage(tmp_path):
+    tool = QgsApplication.processingRegistry().algorithmById("roadrisk:segmentroads")
+    output, context = tool.parameterDefinition("OUTPUT"), QgsProcessingContext()
+    for name, fine in (("a.gpkg|layername=b", True), ("a.dxf", False)):
+        value = QgsProcessingOutputLayerDefinition(str(tmp_path / name))
+        assert tool.provider().isSupportedOutputValue(value, output, context)[0] is fine

@@ -241,3 +241,11 @@ def test_a_raster_that_windows_holds_open(opened, town, tmp_path, monkeypatch):
     message = refusal("regressionkriging", **inputs | {"CELL_SIZE": 500}, feedback=Opens())
     assert "map.tif" in message and ("is open in QGIS" in message) == (opened == "before the run")
     assert files_in(tmp_path) == before
+
+
+def test_a_chain_in_one_context_finds_each_new_layer_of_its_geopackage(tmp_path):
+    context, source = QgsProcessingContext(), lines(*ROADS)
+    for name in "abcde":
+        output = f"{tmp_path / 'all.gpkg'}|layername={name}"
+        source = run("segmentroads", INPUT=source, OUTPUT=output, context=context)["OUTPUT"]
+    assert len(read(source)) == 2

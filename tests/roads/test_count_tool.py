@@ -6,6 +6,8 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
+from roadrisk.roadrisk_qgis.models.roads.crash_counts import match_crashes
+
 from harness import ORIGIN, lines, memory_layer, points, read, refusal, run
 
 ROADS = [(0, 0), (100, 0)], [(100, 0), (200, 0)], [(0, 500), (100, 500)]
@@ -164,3 +166,20 @@ def test_no_crash_is_lost_or_counted_twice_with_junctions(roads, corners, crashe
     assert at_junctions.crashes.sum() == len(near) == result["AT_JUNCTION_COUNT"]
     assert on_roads.crashes.sum() + len(near) == len(matched) == result["MATCHED_COUNT"]
     assert len(unmatched) == len(places) - len(matched) == result["UNMATCHED_COUNT"]
+
+
+def test_dissolved_roads_are_searched_part_by_part(monkeypatch):
+    """Or each crash would be measured against every line of its road."""
+    streets = [shapely.LineString([(x, 0), (x, 50)]) for x in range(0, 20_000, 100)]
+    roads = np.array([shapely.MultiLineString(streets[k::2]) for k in (0, 1)])
+    crashes, measured = shapely.points([(x + 3, 9) for x in range(0, 15_100, 100)]), []
+    distance = shapely.distance
+
+    def counting(points, lines):
+        measured.append(shapely.get_num_coordinates(lines).sum())
+        return distance(points, lines)
+
+    monkeypatch.setattr(shapely, "distance", counting)
+    matches = match_crashes(roads, crashes, 25)
+    assert np.bincount(matches.road).tolist() == [76, 75] and (matches.distance == 3).all()
+    assert sum(measured) == 2 * len(crashes)

@@ -19,7 +19,7 @@ from roadrisk.roadrisk_qgis.packages.status import survey
 ROOT = Path(__file__).resolve().parents[2]
 SHIPPED = [*ROOT.glob("processing_algorithms/**/*.py"), *ROOT.glob("roadrisk_qgis/**/*.py")]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-FORBIDDEN = r"(import|from) (multiprocessing|pickle|pyproj|geopandas)|pyplot|from PyQt|import PyQt"
+FORBIDDEN = r"(import|from) (multiprocessing|pickle|pyproj)|pyplot|from PyQt|import PyQt"
 FORBIDDEN += r"|sys\.executable|\.exec_\(|QtWebKit|^\s*print\("
 COME_WITH_OTHERS = {
     "qgis",

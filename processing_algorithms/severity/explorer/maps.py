@@ -13,8 +13,8 @@ from qgis.core import (
 )
 from qgis.gui import QgsMapCanvas
 
-from ....roadrisk_qgis.layers.reading import plain_values
 from ....roadrisk_qgis.layers.styles import Symbology
+from ....roadrisk_qgis.layers.values import plain_values
 from ....roadrisk_qgis.models.parsing import Column
 from ....roadrisk_qgis.translation import tr
 from ..styles import effect_map, local_map, measure_map, notes_of, verdict_map

@@ -9,7 +9,7 @@ import shapely
 from ..arrays import Bools, Floats, Geometries, Ints, best_of_each
 from ..places import midpoints
 from ..progress import SILENT, Progress, in_background, in_chunks
-from .lines import near_squares
+from .lines import near_squares, single_parts
 
 _TIE = 0.001
 """Roads whose distances from a crash differ by less, in metres, are equally near."""
@@ -87,7 +87,9 @@ def match_crashes(
     if wanted is not None:
         outcome[~wanted] = Outcome.FILTERED
     rows = np.flatnonzero(outcome == Outcome.TOO_FAR)
-    tree = in_background(lambda: shapely.STRtree(roads), progress.held())
+    # Part by part, or a crash would be measured against all of a road that was dissolved.
+    parts, road_of_part = single_parts(roads)
+    tree = in_background(lambda: shapely.STRtree(parts), progress.held())
     # A slanted direction, so that streets of a north-south grid do not tie again.
     rank = in_background(lambda: midpoints(roads) @ [1.0, 0.618], progress.held())
 
@@ -103,12 +105,12 @@ def match_crashes(
             radius[:] = 0
             radius[crash] = least + _TIE
         xy = shapely.get_coordinates(points)
-        crash, road = near_squares(tree, xy, radius)
-        distance = shapely.distance(points[crash], roads[road])
+        crash, part = near_squares(tree, xy, radius)
+        road, distance = road_of_part[part], shapely.distance(points[crash], parts[part])
         least = np.full(len(points), np.inf)
         np.minimum.at(least, crash, distance)
         tied = np.flatnonzero((distance <= least[crash] + _TIE) & (distance <= max_distance + 1e-6))
-        best = tied[best_of_each(crash[tied], rank[road[tied]], road[tied])]
+        best = tied[best_of_each(crash[tied], rank[road[tied]], road[tied], distance[tied])]
         return rows[chunk][crash[best]], road[best], distance[best]
 
     road, distance = np.full(len(crashes), -1), np.full(len(crashes), np.nan)

@@ -93,6 +93,14 @@ class Lines:
         return np.asarray(self.source_vertex[after] - remaining)
 
 
+def single_parts(geometries: Geometries) -> tuple[Geometries, Ints]:
+    """Each geometry's parts, and whose each one is. One of a single part stands for itself."""
+    several = shapely.get_num_geometries(geometries) > 1
+    parts, owner = shapely.get_parts(geometries[several], return_index=True)
+    owners = np.concatenate([np.flatnonzero(~several), np.flatnonzero(several)[owner]])
+    return np.concatenate([geometries[~several], parts]), owners
+
+
 def near_squares(tree: shapely.STRtree, centres: Floats, radius: Floats | float) -> Ints:
     """Two rows: each centre, and a geometry whose bounding box meets the square around it."""
     # A diagonal has the square's bounds, and is quicker to make.
