@@ -117,7 +117,7 @@ def _padded(texts: Array, known: Array) -> Any:
     try:
         data.tobytes().decode()
     except UnicodeDecodeError:  # A shapefile in another encoding than it is read with.
-        return _padded(np.char.encode(np.char.decode(texts, errors="replace")), known)
+        return _padded(np.char.encode(np.char.decode(texts, "utf-8", "replace"), "utf-8"), known)
     return _array(nanoarrow.string(), known, _offsets(lengths), data)
 
 
