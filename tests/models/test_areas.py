@@ -1,0 +1,34 @@
+"""The area that a point lies in."""
+
+from itertools import permutations
+
+import numpy as np
+import shapely
+
+from roadrisk.roadrisk_qgis.models.areas import area_of_points
+
+
+def shapes(*geometries):
+    return np.array(geometries, dtype=object)
+
+
+def test_points_outside_in_holes_and_without_a_place_have_no_area():
+    ring = shapely.box(0, 0, 30, 30) - shapely.box(10, 10, 20, 20)
+    islands = shapely.box(40, 0, 50, 10) | shapely.box(60, 0, 70, 10)
+    places = [(5, 5), (15, 15), (45, 5), (55, 5), (65, 5), (70.005, 5), (70.02, 5)]
+    points = shapes(*shapely.points(places), None, shapely.Point())
+    found = area_of_points(shapes(None, ring, shapely.Polygon(), islands), points)
+    assert found.tolist() == [1, -1, 3, -1, 3, 3, -1, -1, -1]
+    assert area_of_points(shapes(), points).tolist() == [-1] * 9
+    assert area_of_points(shapes(ring), shapes()).tolist() == []
+
+
+def test_borders_and_overlaps_do_not_depend_on_row_order():
+    west, east = shapely.box(0, 0, 10, 10), shapely.box(10, 0, 20, 10)
+    inner = shapely.box(14, 4, 16, 6)
+    points = shapely.points([(10, 5), (10.005, 5), (10.02, 5), (15, 5)])
+    for order in permutations([west, east, inner]):
+        areas = shapes(*order)
+        assert areas[area_of_points(areas, points)].tolist() == [west, west, east, inner]
+    named = area_of_points(shapes(west, east), points, names=shapes("b", "a"))
+    assert named.tolist() == [1, 1, 1, 1]
