@@ -14,7 +14,8 @@ from ...roadrisk_qgis.models.importing.formats import (
     read_format,
     shipped_formats,
 )
-from ...roadrisk_qgis.models.importing.tables import Reading, text_readings
+from ...roadrisk_qgis.models.importing.tables import Reading
+from ...roadrisk_qgis.models.importing.text_files import text_readings
 from ...roadrisk_qgis.models.progress import Progress, in_background
 from ..framework.job import Job
 from .spreadsheets import sheet_readings
@@ -57,7 +58,8 @@ def _formats(job: Job) -> list[Format]:
     shipped = shipped_formats()
     chosen = job.choice("FORMAT", [None, *shipped])
     mapped = [name for name in _MAPPING if job.text(name).strip()]
-    ways = ["FORMAT"] * bool(chosen) + ["FORMAT_FILE"] * job.given("FORMAT_FILE") + mapped[:1]
+    given = {"FORMAT": bool(chosen), "FORMAT_FILE": job.given("FORMAT_FILE")}
+    ways = [name for name in given if given[name]] + mapped[:1]
     if len(ways) > 1:
         raise InputError(f"{ways[0]} and {ways[1]} both describe the table. Leave one of them out.")
     if mapped:
@@ -91,7 +93,7 @@ def _mapped_format(job: Job) -> Format:
         "recognise": list(dict.fromkeys(field["column"] for field in fields.values())),
         "fields": fields,
         "missing": ["NA", "N/A", "#N/A"],
-        "outcomes": [job.text("SEVERITY")] * ("severity" in fields),
+        "outcomes": [job.text("SEVERITY")] if "severity" in fields else [],
     }
     try:
         return parse_format(document)

@@ -30,10 +30,12 @@ from ...roadrisk_qgis.layers.styles import (
 from ...roadrisk_qgis.models.arrays import Floats
 from ...roadrisk_qgis.models.errors import InputError
 from ...roadrisk_qgis.models.importing.crashes import ImportedCrashes
-from ...roadrisk_qgis.models.importing.formats import STANDARD, Format
+from ...roadrisk_qgis.models.importing.formats import Format
 from ...roadrisk_qgis.models.importing.positions import Geodesy
-from ...roadrisk_qgis.models.importing.roles import comments
+from ...roadrisk_qgis.models.importing.roles import listed_roles
+from ...roadrisk_qgis.models.lineage import Account, FieldNote, Role
 from ...roadrisk_qgis.palette import GREY, SEQUENTIAL
+from . import fields as f
 
 _SEVERITIES = (
     Category("fatal", "Fatal", SEQUENTIAL[4], 0.9),
@@ -51,39 +53,67 @@ class _WorstOnTop(Categorised):
         return first_on_top(super().renderer(kind, names))
 
 
-def crash_layer(crashes: ImportedCrashes) -> tuple[Features, Symbology]:
+def crash_layer(crashes: ImportedCrashes, account: Account) -> tuple[Features, Symbology]:
     format, derived = crashes.format, crashes.derived
-    titles = STANDARD | {name: rule.title for name, rule in format.rules.items()}
-    ours = [_field(name, titles[name], values) for name, values in derived.items()]
-    theirs = [_field(f"c{n}", "", values) for n, values in enumerate(crashes.source.values())]
+    names, renamed = _source_names(crashes)
+    roles = listed_roles(format, [*names, *derived])
+    ours = [_derived_field(format, name, values, roles) for name, values in derived.items()]
     points = np.asarray(shapely.points(crashes.points))
+    notes = [FieldNote(roles.get(name, Role.OTHER)) for name in names]
+    theirs = [
+        NewField(f"c{number}", "", values, _is_whole(values), in_tip=False, note=notes[number])
+        for number, values in enumerate(crashes.source.values())
+    ]
     features = created(points, Qgis.WkbType.Point, _crs(format.positions[0].crs), theirs + ours)
+    features = _with_names(features, names)
 
-    # The source's names may hold any character, so they are never those of a `NewField`.
-    names, renamed, fields = list(derived), {}, QgsFields()
-    for name in crashes.source:
-        if name.lower() in map(str.lower, names):
-            renamed[f"'{name}'"] = name = unused_name(f"{name}_src", [*names, *crashes.source])
-        names.insert(-len(derived), name)
-    roles = comments(format, names)
-    for name, definition in zip(names, features.fields.toList(), strict=True):
-        definition.setName(name)
-        definition.setComment(roles.get(name, ""))
-        fields.append(definition)
-    present = set(derived["severity"].tolist())
+    present = set(derived["severity"])
     categories = [category for category in _SEVERITIES if category.value in present]
     style = _WorstOnTop("severity", categories) if any(present) else Plain(SEQUENTIAL[2])
-    return replace(features, fields=fields, notes=(), new_fields=ours, renamed=renamed), style
+    return replace(features, renamed=renamed, account=account), style
+
+
+def _with_names(features: Features, names: list[str]) -> Features:
+    """The source's names may hold any character, and those of a `NewField` may not."""
+    fields = QgsFields()
+    for number, definition in enumerate(features.fields.toList()):
+        if number < len(names):
+            definition.setName(names[number])
+        fields.append(definition)
+    return replace(features, fields=fields, new_fields=features.new_fields[len(names) :])
+
+
+def _source_names(crashes: ImportedCrashes) -> tuple[list[str], dict[str, str]]:
+    """The names of the source's columns in the layer, and those that had to give way to ours."""
+    names, renamed = list[str](), {}
+    for name in crashes.source:
+        taken = [*names, *crashes.derived]
+        if name.lower() in map(str.lower, taken):
+            renamed[f"'{name}'"] = unused_name(f"{name}_src", [*taken, *crashes.source])
+        names.append(renamed.get(f"'{name}'", name))
+    return names, renamed
+
+
+def _derived_field(
+    format: Format, name: str, values: NDArray[Any], roles: dict[str, Role]
+) -> NewField:
+    field = f.EVERY_IMPORT.get(name, f.CONDITION)
+    title = format.rules[name].title if name in format.rules else field.alias
+    filled = values.dtype.kind != "O" or bool(np.count_nonzero(values))
+    field = replace(
+        field,
+        alias=f.CONDITION.alias,
+        role=roles.get(name, field.role),
+        whole=_is_whole(values),
+        in_tip=filled and bool(title),
+    )
+    return field.of(values, condition=name, title=title)
 
 
 def rejected_layer(crashes: ImportedCrashes) -> tuple[Features, Symbology]:
-    rows = np.array(crashes.rejected, dtype=object).reshape(-1, 4)
-    fields = [
-        NewField("file", "File", rows[:, 0]),
-        NewField("line", "Line", rows[:, 1].astype(np.int64)),
-        NewField("reason", "Reason", rows[:, 2]),
-        NewField("content", "The row's cells", rows[:, 3]),
-    ]
+    file, line, reason, content = np.array(crashes.rejected, dtype=object).reshape(-1, 4).T
+    columns = file, line.astype(np.int64), reason, content
+    fields = [field.of(values) for field, values in zip(f.REJECTED_ROW, columns, strict=True)]
     table = created(None, Qgis.WkbType.NoGeometry, QgsCoordinateReferenceSystem(), fields)
     return table, Plain(GREY)
 
@@ -122,10 +152,7 @@ def _crs(name: str) -> QgsCoordinateReferenceSystem:
     return crs
 
 
-def _field(name: str, alias: str, values: NDArray[Any]) -> NewField:
-    whole = False
-    if values.dtype.kind == "f":
-        known = values[np.isfinite(values)]
-        whole = bool(((known % 1 == 0) & (np.abs(known) < 1e15)).all())
-    filled = values.dtype.kind != "O" or any(values)
-    return NewField(name, alias, values, whole, in_tip=filled and len(alias) > 0)
+def _is_whole(values: NDArray[Any]) -> bool:
+    if values.dtype.kind != "f":
+        return False
+    return not ((values > np.floor(values)) | (np.abs(values) >= 1e15)).any()

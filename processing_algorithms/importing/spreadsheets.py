@@ -13,6 +13,7 @@ from ...roadrisk_qgis.models.errors import InputError
 from ...roadrisk_qgis.models.importing.files import File
 from ...roadrisk_qgis.models.importing.tables import HEADER_LINES, Reading, Row, too_large
 from ...roadrisk_qgis.models.limits import MAX_IMPORT_CELLS
+from ...roadrisk_qgis.models.progress import Progress
 
 _DRIVERS = ["XLSX", "XLS", "ODS"]
 _NO_HEADERS = {f"OGR_{driver}_HEADERS": "DISABLE" for driver in _DRIVERS}
@@ -60,7 +61,7 @@ def _reading(file: File, sheet: ogr.Layer, one_of_several: bool) -> Reading:
         for line, feature in enumerate(sheet, 1)
     ]
 
-    def rows_after(line: int, width: int) -> Iterator[Row]:
+    def rows_after(line: int, width: int, progress: Progress) -> Iterator[Row]:
         return (row for row in rows if row[0] > line)
 
     return Reading(name, rows[:HEADER_LINES], rows_after, len(rows))

@@ -1,7 +1,6 @@
 """The importcrashes tool."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
@@ -10,6 +9,7 @@ from qgis.core import QgsProcessingParameterCrs, QgsProcessingParameterFile
 from ...roadrisk_qgis.models.importing.formats import shipped_names
 from ..framework import parameters as p
 from ..framework.base import Definition, Tool
+from . import fields as f
 
 if TYPE_CHECKING:
     from ..framework.job import Job
@@ -35,6 +35,7 @@ class ImportCrashes(Tool):
         "choose datatran2024.zip and run. Severity factors (SHAP) then needs only the field "
         "severity, because the import marks the factors that are safe."
     )
+    fields = {"OUTPUT": (*f.EVERY_IMPORT.values(), f.CONDITION), "REJECTED": f.REJECTED_ROW}
 
     def define(self) -> Iterator[Definition]:
         yield p.helped(
@@ -57,14 +58,13 @@ class ImportCrashes(Tool):
         yield p.features_output(
             "OUTPUT",
             "Crashes",
-            "The source's columns, then severity, year, month, weekday, hour, date, surface, "
-            "light and the format's other conditions.",
+            "A point for each crash, with the source's columns first.",
             p.POINTS,
         )
         yield p.features_output(
             "REJECTED",
             "Rejected rows",
-            "The rows that were not imported, each with its file, line, reason and content.",
+            "The rows that were not imported.",
             p.ANY_TABLE,
             optional=True,
         )
@@ -82,8 +82,10 @@ class ImportCrashes(Tool):
         crashes = import_crashes(
             found.tables, geodesy, job.step("Placing and labelling", 0.25, 0.4)
         )
+        files = sorted({path.name for path in found.paths})
+        job.outputs.sources += files
         writing = job.step("Writing", 0.4, 1)
-        job.outputs.features("OUTPUT", *crash_layer(crashes), writing.part(0, 0.95))
+        job.outputs.features("OUTPUT", *crash_layer(crashes, crashes.account(files)), writing.part(0, 0.95))
         job.outputs.features("REJECTED", *rejected_layer(crashes), writing.part(0.95, 1))
 
         job.note(f"Read as {format.name}.")
@@ -91,8 +93,7 @@ class ImportCrashes(Tool):
             job.note(note)
         for warning in [f"Not imported: {why}" for why in found.skipped] + crashes.warnings:
             job.warn(warning)
-        reasons = Counter(row.reason.partition(":")[0] for row in crashes.rejected)
-        for reason, count in reasons.most_common():
+        for reason, count in crashes.rejected_by_reason.items():
             job.warn(f"Rejected, {reason}: {count:,}.")
         return {"IMPORTED_COUNT": len(crashes.points), "REJECTED_COUNT": len(crashes.rejected)}
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from .arrays import Floats, Ints, Labels
 from .parsing import Column
+from .time_of_day import is_time, split_at_time
 
 Days = NDArray[np.datetime64]
 """Whole days, with NaT for a missing one."""
@@ -22,10 +23,6 @@ _MONTHS = {
     for number, name in enumerate(_NAMES.split(), 1)
     for spelling in (name, name[:3], name[:4], str(number), f"{number:02}", f"{number}.0")
 }
-_TIME = re.compile(
-    r"(?:t|[,\s]+)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]m)?\s*"
-    r"(?:z|utc|gmt)?(?:[+-]\d\d(?::?\d\d)?)?$"
-)
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,\s]+")
 _DAY, _NAME = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?", r"(?P<month>[a-z]{3,9})"
 _GAP, _YEAR = r"[-/.,\s]+", r"(?P<year>\d{4}|\d\d)"
@@ -46,6 +43,7 @@ def parse_dates(column: Column, day_comes_first: bool | None = None) -> Days:
     A column has one order, so one clear value (31/01/2019) settles the unclear ones (01/02/2019).
     Where there is none, `day_comes_first` does.
     """
+    column, codes = column.distinct(day_key)
     labels = column.labels().tolist()
     rows = range(len(labels) - 1, -1, -1)
     first_row = dict(zip(reversed(labels), rows, strict=True))
@@ -71,15 +69,16 @@ def parse_dates(column: Column, day_comes_first: bool | None = None) -> Days:
                 problem = f"where the day or the month may come first. {_ADVICE}"
                 raise column.refuse(row_of[text], problem)
 
-    order = day_comes_first is False if unsettled else bool(not_day_first)
-    days = np.array([None, *(both[order] for both in readings.values())], "M8[D]")
+    month_leads = day_comes_first is False if unsettled else bool(not_day_first)
+    days = np.array([None, *(both[1 if month_leads else 0] for both in readings.values())], "M8[D]")
     place = {text: index for index, text in enumerate(readings, 1)}
     index_of = {None: 0} | {label: place[text] for label, text in spelling.items()}
-    return days[np.array([index_of[label] for label in labels], dtype=np.int64)]
+    return days[np.array([index_of[label] for label in labels], dtype=np.int64)][codes]
 
 
 def parse_months(column: Column) -> Floats:
     """1 to 12, from numbers or English names and their abbreviations; NaN where missing."""
+    column, codes = column.distinct()
     labels = column.labels().tolist()
     number_of: dict[str | None, float] = {None: np.nan}
     for label in filter(None, dict.fromkeys(labels)):
@@ -87,7 +86,27 @@ def parse_months(column: Column) -> Floats:
         if not number_of[label]:
             problem = "which is not a month. Use 1 to 12, or English names"
             raise column.refuse(labels.index(label), problem)
-    return np.array([number_of[label] for label in labels], dtype=float)
+    return np.array([number_of[label] for label in labels], dtype=float)[codes]
+
+
+def day_key(value: object) -> object:
+    """What the values of one day have in common, so that each day is read once."""
+    if isinstance(value, datetime.datetime):
+        return value.date()
+    return _without_time(value.strip()) if isinstance(value, str) else value
+
+
+def years_and_months(days: Days) -> tuple[Floats, Floats]:
+    """Each date's year, and its month from 1 to 12; NaN for a missing date."""
+    known = ~np.isnat(days)
+    years, months = np.divmod(days.astype("M8[M]").astype(np.int64), 12)
+    return np.where(known, 1970 + years, np.nan), np.where(known, months + 1, np.nan)
+
+
+def weekdays(days: Days) -> Ints:
+    """0 for Monday to 6 for Sunday. The number of a missing date means nothing."""
+    # Day 0, 1 January 1970, was a Thursday.
+    return (days.astype(np.int64) % 7 + 3) % 7
 
 
 def later(dates: Any, steps: Any) -> Any:
@@ -96,11 +115,13 @@ def later(dates: Any, steps: Any) -> Any:
 
 
 def is_date(text: str) -> bool:
+    """Whether the text is a date with the day first, or with the month first."""
     return any(_readings(_without_time(text)))
 
 
 def _without_time(label: str) -> str:
-    return _WEEKDAY.sub("", _TIME.sub("", label.lower()))
+    day, time = split_at_time(label.lower())
+    return _WEEKDAY.sub("", day if day and is_time(time) else label.lower())
 
 
 def _readings(text: str) -> tuple[datetime.date | None, datetime.date | None]:
@@ -145,8 +166,7 @@ class Period(Enum):
         if self is Period.WHOLE:
             return np.where(known, days[known].min(), days) if known.any() else days
         if self is Period.WEEK:
-            # Day 0, 1 January 1970, was a Thursday.
-            return later(days, -((np.where(known, days.astype(np.int64), 0) + 3) % 7))
+            return later(days, -weekdays(days))
         return days.astype(_UNITS[self]).astype("M8[D]")
 
     def lengths(self, days: Days) -> Ints:

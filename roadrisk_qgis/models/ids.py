@@ -1,7 +1,5 @@
 """Matching ids as people write them: 01001 and 1001, Łódzkie and LODZKIE."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 
@@ -10,22 +8,18 @@ import shapely
 
 from .arrays import Geometries, Ints
 from .errors import InputError
+from .folding import caseless, unaccented, unpadded
 from .parsing import Column
 from .wording import listed
-
-_STROKED = str.maketrans("łøđ", "lod")
 
 
 def plain_id(label: str) -> str:
     """Without letter case, repeated spaces, a number's leading zeros or a spreadsheet's '.0'."""
-    text = " ".join(unicodedata.normalize("NFC", label).casefold().split())
-    number = re.fullmatch(r"0*(\d+)(?:\.0)?", text)
-    return number[1] if number else text
+    return unpadded(" ".join(caseless(label).split()))
 
 
 def _unaccented(label: str) -> str:
-    letters = unicodedata.normalize("NFD", plain_id(label)).translate(_STROKED)
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return unaccented(plain_id(label))
 
 
 _SPELLINGS: tuple[Callable[[str], str], ...] = (str, plain_id, _unaccented)
@@ -51,9 +45,9 @@ def match_areas(rows: Column, areas: Column) -> Ints:
             )
         return found[0]
 
-    labels = _as_written(rows)
-    area_of = {label: find(label) if label else -1 for label in dict.fromkeys(labels)}
-    return np.array([area_of[label] for label in labels], dtype=np.int64)
+    distinct, codes = rows.distinct()
+    found = [find(label) if label else -1 for label in _as_written(distinct)]
+    return np.array(found, dtype=np.int64)[codes]
 
 
 def join_areas(rows: Column, areas: Column) -> Ints:
@@ -74,10 +68,12 @@ def join_areas(rows: Column, areas: Column) -> Ints:
 
 def group_areas(rows: Column) -> Ints:
     """Numbers for the areas that the rows name, in the order of their ids; -1 for no id."""
-    labels = rows.labels()
+    distinct, codes = rows.distinct()
+    labels = distinct.labels()
     plain = {label: plain_id(label) for label in set(labels) if label}
     number = {key: area for area, key in enumerate(sorted(set(plain.values())))}
-    return np.array([number[plain[label]] if label else -1 for label in labels], dtype=np.int64)
+    areas = [number[plain[label]] if label else -1 for label in labels]
+    return np.array(areas, dtype=np.int64)[codes]
 
 
 def group_shapes(polygons: Geometries) -> Ints:

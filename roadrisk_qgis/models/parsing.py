@@ -1,9 +1,7 @@
 """Field values as numbers or labels, however the file spells them."""
 
-import re
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -11,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .arrays import Bools, Floats, Ints, Labels
+from .decimals import both_readings, is_number, plain_numbers, votes
 from .errors import InputError
+from .folding import caseless, with_plain_minus
 
 if TYPE_CHECKING:
     import pandas
@@ -23,17 +23,6 @@ _NO_DATA_CODES = [*_NINES, *np.negative([99, 99.9, 999.9, *_NINES]), -(2**15), -
 _FAR = 10
 _MISSING = {"", "null", "nan"}
 _TRUTHS = {"": np.nan, "0": 0.0, "false": 0.0, "1": 1.0, "true": 1.0}
-_SPACERS = " \u00a0\u202f'\u2019"
-
-
-def _spelling(decimal: str, grouping: str) -> re.Pattern[str]:
-    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{grouping}{_SPACERS}]\d{{3}})+)"
-    return re.compile(rf"[+-]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?")
-
-
-_WITH_POINT, _WITH_COMMA = _spelling(".", ","), _spelling(",", ".")
-_FROM_POINT = str.maketrans("", "", "," + _SPACERS)
-_FROM_COMMA = str.maketrans(",", ".", "." + _SPACERS)
 
 
 class SeriesValues(Sequence[object]):
@@ -84,6 +73,22 @@ class Column:
         places = {value: place for place, value in enumerate(dict.fromkeys(self.values))}
         return list(places), np.fromiter(map(places.get, self.values), np.int64, len(self.values))
 
+    def distinct(self, key: Callable[[object], Hashable] | None = None) -> tuple["Column", Ints]:
+        """`factorised`, as a column whose messages name the first row that has each value.
+
+        Of the values that have the same `key`, the first stands for all.
+        """
+        values, codes = self.factorised()
+        if key:
+            _, group = Column("", list(map(key, values))).factorised()
+            values = [values[first] for first in np.unique(group, return_index=True)[1]]
+            codes = group[codes]
+
+        def name_row(place: int) -> str:
+            return self.name_row(int(np.argmax(codes == place)))
+
+        return Column(self.title, values, name_row, self.siblings), codes
+
     def is_blank(self) -> bool:
         """Whether no row has a value."""
         return all(value in (None, "") for value in self.factorised()[0])
@@ -93,12 +98,11 @@ class Column:
         if isinstance(self.values, SeriesValues) and self.values.series.dtype.kind in "iufb":
             numbers = self.values.series.to_numpy(dtype=float, na_value=np.nan, copy=True)
         else:
-            values, codes = self.factorised()
-            if not set(map(type, values)) <= {int, float, bool, type(None)}:
-                texts = list(map(_as_text, values))
-                parsed = self._parse(texts, lambda text: int(np.argmax(codes == texts.index(text))))
-                values = [parsed.get(text) for text in texts]
-            numbers = np.array(values, dtype=float)[codes]
+            distinct, codes = self.distinct()
+            if set(map(type, distinct.values)) <= {int, float, bool, type(None)}:
+                numbers = np.array(distinct.values, dtype=float)[codes]
+            else:
+                numbers = distinct._parse()[codes]
         if np.isinf(numbers).any():
             raise self.refuse(int(np.argmax(np.isinf(numbers))), "which is not a finite number")
         if (vast := np.abs(numbers) >= LARGEST).any():
@@ -125,7 +129,7 @@ class Column:
         texts, counts = list(map(_as_text, values)), Counter[str]()
         for text, count in zip(texts, np.bincount(codes).tolist(), strict=True):
             counts[text] += count
-        folded = {text: unicodedata.normalize("NFKC", text).casefold() for text in counts}
+        folded = {text: caseless(text) for text in counts}
         commonest: dict[str, str] = {}
         for text in sorted(counts, key=lambda text: (-counts[text], text)):
             commonest.setdefault(folded[text], text)
@@ -146,7 +150,7 @@ class Column:
         if not any(isinstance(value, str) for value in values):
             return self.numbers()
         texts = list(map(_as_text, values))
-        numeric = [bool(_WITH_POINT.fullmatch(t) or _WITH_COMMA.fullmatch(t)) for t in texts]
+        numeric = list(map(is_number, texts))
         if 2 * np.array(numeric)[codes].sum() <= np.array(list(map(bool, texts)))[codes].sum():
             return self.labels()
         try:
@@ -156,44 +160,46 @@ class Column:
             raise InputError(f"{error} {hint}") from None
 
     def refuse(self, row: int, problem: str) -> InputError:
+        """The error that names this row and its value, and goes on with `problem`."""
         return InputError(
             f"{self.title}: {self.name_row(row)} has '{self.values[row]}', {problem}."
         )
 
-    def _parse(self, texts: list[str], row_of: Callable[[str], int]) -> dict[str, float]:
+    def _parse(self) -> Floats:
         """A column has one spelling, so one clear value (0,5) settles the unclear ones (1,234)."""
-        distinct = [text for text in dict.fromkeys(texts) if text]
-        not_point = [text for text in distinct if not _WITH_POINT.fullmatch(text)]
-        not_comma = [text for text in distinct if not _WITH_COMMA.fullmatch(text)]
-        if not_point and not_comma:
-            neither = next((text for text in not_point if not _WITH_COMMA.fullmatch(text)), None)
-            if neither:
-                problem = "which is not a number. Correct it, or empty it if it is unknown"
-                raise self.refuse(row_of(neither), problem)
-            problem = f"but another has '{not_comma[0]}'. Use one decimal mark throughout"
-            raise self.refuse(row_of(not_point[0]), problem)
-        comma = bool(not_point) or (not not_comma and self._guess_comma(distinct, row_of))
-        spelling = _FROM_COMMA if comma else _FROM_POINT
-        return {text: float(text.translate(spelling)) for text in distinct}
+        texts = list(map(_as_text, self.values))
+        if (numbers := plain_numbers(texts)) is not None:
+            return numbers
+        point, comma = both_readings(texts)
+        filled = np.array(list(map(bool, texts)), dtype=bool)
+        not_point, not_comma = filled & np.isnan(point), filled & np.isnan(comma)
+        if (neither := not_point & not_comma).any():
+            problem = "which is not a number. Correct it, or empty it if it is unknown"
+            raise self.refuse(int(neither.argmax()), problem)
+        if not_point.any() and not_comma.any():
+            other = texts[not_comma.argmax()]
+            problem = f"but another has '{other}'. Use one decimal mark throughout"
+            raise self.refuse(int(not_point.argmax()), problem)
+        if not_point.any() or (not not_comma.any() and self._guess_comma(texts)):
+            return comma
+        return point
 
-    def _guess_comma(self, distinct: list[str], row_of: Callable[[str], int]) -> bool:
+    def _guess_comma(self, texts: list[str]) -> bool:
         """Whether the comma is the decimal mark, where every value can be read both ways."""
+        distinct = [text for text in dict.fromkeys(texts) if text]
         unclear = [text for text in distinct if "," in text or "." in text]
         if not unclear:
             return False
         others = {
             v.strip() for column in self.siblings for v in column[:1000] if isinstance(v, str)
         }
-        readings = {
-            (bool(_WITH_POINT.fullmatch(t)), bool(_WITH_COMMA.fullmatch(t))) for t in others
-        }
-        point, comma = (True, False) in readings, (False, True) in readings
+        point, comma = map(bool, votes(list(others)))
         if point != comma:
             return comma
         # 812 beside 1.844 and 2.050 is how thousands look; decimals would not all have 3 places.
         if any("," in text for text in unclear) or 3 <= len(unclear) < len(distinct):
             problem = "where the mark may be for decimals or thousands. Save it without grouping"
-            raise self.refuse(row_of(unclear[0]), problem)
+            raise self.refuse(texts.index(unclear[0]), problem)
         return False
 
 
@@ -202,15 +208,14 @@ def read_numbers(texts: Sequence[str], comma: bool = False) -> tuple[Floats, boo
 
     The mark that most values need settles those that read both ways (1,234), and else `comma`.
     """
-    spellings = [(_WITH_POINT, _FROM_POINT), (_WITH_COMMA, _FROM_COMMA)]
-    point, other = (
-        np.array([float(t.translate(plain)) if fits.fullmatch(t) else np.nan for t in texts])
-        for fits, plain in spellings
-    )
-    lead = int(np.isnan(point).sum() - np.isnan(other).sum())
-    first, second = (other, point) if lead > 0 or (comma and not lead) else (point, other)
-    numbers = np.where(np.isnan(first), second, first)
-    unclear = not lead and bool((point != other)[np.isfinite(point) & np.isfinite(other)].any())
+    numbers, unclear = plain_numbers(texts), False
+    if numbers is None:
+        point, other = both_readings(list(map(with_plain_minus, texts)))
+        lead = int(np.isnan(point).sum() - np.isnan(other).sum())
+        first, second = (other, point) if lead > 0 or (comma and not lead) else (point, other)
+        numbers = np.where(np.isnan(first), second, first)
+        differ = (point != other) & np.isfinite(point) & np.isfinite(other)
+        unclear = not lead and bool(differ.any())
     return np.where(np.isinf(numbers), np.nan, numbers), unclear
 
 
@@ -227,5 +232,5 @@ def _is_no_data_code(numbers: Floats) -> Bools:
 def _as_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    text = "" if value is None else str(value).strip().replace("\u2212", "-")
+    text = "" if value is None else with_plain_minus(str(value).strip())
     return "" if text.lower() in _MISSING else text

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .arrays import Bools, Floats, Ints
-from .dates import FIRST_YEAR, LAST_YEAR, Days, Period, later, parse_dates, parse_months
+from .dates import FIRST_YEAR, LAST_YEAR, Days, Period, day_key, later, parse_dates, parse_months
 from .errors import InputError
 from .parsing import Column
 
@@ -30,6 +30,8 @@ _Longer = tuple[str, Period | None]
 
 @dataclass(frozen=True)
 class Periods:
+    """The period of each row of a table: its place in time, its label and its first day."""
+
     time: Floats
     """In days if the periods have dates. NaN where missing."""
     labels: Sequence[str | None]
@@ -48,12 +50,15 @@ class Periods:
 
 @dataclass(frozen=True)
 class Spans:
+    """The stretch of time that each row stands for: one `unit` from its first day."""
+
     first: Days
     """NaT where the row has no date."""
     unit: Period
 
     @property
     def known(self) -> Bools:
+        """Which rows have a date."""
         return ~np.isnat(self.first)
 
     @property
@@ -67,15 +72,17 @@ class Spans:
 
 
 def parse_periods(column: Column) -> Periods:
+    """Periods of any kind that can be put in order, plain numbers among them."""
     labels = column.labels().tolist()
-    distinct = [label for label in dict.fromkeys(labels) if label]
+    values, codes = column.distinct()
+    distinct = [label for label in dict.fromkeys(values.labels()) if label]
     longer = {label: _longer_period(label) for label in distinct}
     if all(map(_NUMBER.fullmatch, distinct)) and not all(longer.values()):
         return Periods(column.numbers(), labels)
     seasons = [_SEASON.fullmatch(label) for label in distinct]
     if all(s and (int(s[1]) + 1) % 100 == int(s[2]) for s in seasons):  # Winters, as 2019/20.
         longer = {label: (f"{label[:4]}-07-01", None) for label in distinct}
-    starts = _first_days(column, labels, longer, "a number, or 2019, 2019-Q1, 2019-01 or 2019-W05")
+    starts = _first_days(values, longer, "a number, or 2019, 2019-Q1, 2019-01 or 2019-W05")[codes]
     return Periods(np.where(np.isnat(starts), np.nan, starts.astype(np.int64)), labels, starts)
 
 
@@ -85,6 +92,7 @@ def parse_spans(column: Column, evidence: int = 2) -> Spans:
     Spreadsheets turn a month into its first day. So `evidence` or more different dates that all
     start a year or a month, or all fall on one weekday, stand for those periods.
     """
+    column, codes = column.distinct(day_key)
     labels = column.labels().tolist()
     distinct = [label for label in dict.fromkeys(labels) if label]
     # Dates and times are many, and the first label tells whether these are any.
@@ -94,19 +102,20 @@ def parse_spans(column: Column, evidence: int = 2) -> Spans:
             if not found or found[1] is not unit:
                 problem = f"which is not a {unit.value}, as '{distinct[0]}' is"
                 raise column.refuse(labels.index(label), problem)
-        return Spans(_first_days(column, labels, longer), unit)
-    days = _first_days(column, labels, {})
+        return Spans(_first_days(column, longer)[codes], unit)
+    days = _first_days(column, {})
     seen = np.unique(days[~np.isnat(days)])
     if len(seen) >= evidence:
         for unit in (Period.YEAR, Period.MONTH):
             if (unit.starts(seen) == seen).all():
-                return Spans(days, unit)
+                return Spans(days[codes], unit)
         if not (np.diff(seen).astype(np.int64) % 7).any():
-            return Spans(days, Period.WEEK)
-    return Spans(days, Period.DAY)
+            return Spans(days[codes], Period.WEEK)
+    return Spans(days[codes], Period.DAY)
 
 
 def spans_of_years(year: Column, month: Column | None = None) -> Spans:
+    """Each row's year, or the month of that year if there is a column of months."""
     years = year.numbers()
     wrong = (years < FIRST_YEAR) | (years > LAST_YEAR) | (years % 1 > 0)
     if wrong.any():
@@ -119,13 +128,13 @@ def spans_of_years(year: Column, month: Column | None = None) -> Spans:
 
 def _first_days(
     column: Column,
-    labels: Sequence[str | None],
     longer: Mapping[str, _Longer | None],
     others: str = "2019, 2019-01 or 2019-W05",
 ) -> Days:
     first_day: dict[str | None, str] = {label: one[0] for label, one in longer.items() if one}
+    days = [first_day.get(label, label) for label in column.labels()]
     try:
-        return parse_dates(replace(column, values=[first_day.get(one, one) for one in labels]))
+        return parse_dates(replace(column, values=days))
     except InputError as error:
         raise InputError(f"{error} A period may also be written as {others}.") from None
 

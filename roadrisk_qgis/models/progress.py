@@ -33,6 +33,7 @@ class Progress:
         return self.part(fraction, fraction)
 
     def check_cancel(self) -> None:
+        """Give the listener its chance to stop the work, without reporting any as done."""
         self(0)
 
     def _overall(self, fraction: float) -> float:

@@ -7,11 +7,13 @@ VERY_LIKELY = 0.95
 
 
 def listed(names: Sequence[str], most: int) -> str:
+    """The first few with commas between them, and how many more there are."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
 
 
 def shortened(text: str, most: int = 22) -> str:
+    """Cut to `most` characters, with an ellipsis if any are lost."""
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 

@@ -9,23 +9,29 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Labels
+from ..arrays import Bools, Floats, Labels
 from ..errors import InputError
 from ..limits import MAX_IMPORT_CELLS, MAX_IMPORT_ROWS
+from ..lineage import Account
 from ..progress import Progress
-from .fields import derive, has_strange_code
+from ..years import years_covered
+from .derived import derive, has_strange_code
 from .files import File, Unpacker
 from .formats import Format, folded
+from .gathering import read_table
 from .positions import Geodesy, place
 from .recognition import find_headers, why_not_recognised
-from .tables import Reading, Rejected, TextTable, read_table, too_large
-from .values import TableNumbers, source_columns
+from .tables import Reading, Rejected, TextTable, too_large
+from .values import TableNumbers, end_to_end, source_columns
 
+_DUPLICATE = "duplicate"
 _CURE = " For another table, name its X and Y columns and their CRS, or give a FORMAT_FILE."
 
 
 @dataclass(frozen=True)
 class Found:
+    """The crash tables among some files, and the paths of the files that hold them."""
+
     tables: list[TextTable]
     paths: set[Path]
     skipped: list[str]
@@ -34,6 +40,8 @@ class Found:
 
 @dataclass(frozen=True)
 class ImportedCrashes:
+    """A point for each crash, with the source's own columns and the fields derived from them."""
+
     format: Format
     points: Floats
     source: dict[str, NDArray[Any]]
@@ -41,6 +49,20 @@ class ImportedCrashes:
     rejected: list[Rejected]
     notes: list[str]
     warnings: list[str]
+
+    @property
+    def rejected_by_reason(self) -> dict[str, int]:
+        """How many rows were rejected for each kind of reason, the commonest first."""
+        return dict(Counter(row.reason.partition(":")[0] for row in self.rejected).most_common())
+
+    def account(self, files: Sequence[str]) -> Account:
+        """The crashes' years, and the rejected rows as losses. A duplicate is no loss."""
+        year, month = self.derived["year"], self.derived["month"]
+        years, duration = years_covered(year, month, np.ones(len(year), dtype=bool))
+        lost = {f"rejected on import: {why}": n for why, n in self.rejected_by_reason.items()}
+        lost.pop(f"rejected on import: {_DUPLICATE}", None)
+        whole = Account(tuple(files), years=years, duration=duration)
+        return whole.less(lost, len(self.points) + sum(lost.values()), "rows")
 
 
 def read_tables(
@@ -73,28 +95,30 @@ def read_tables(
             if rows > MAX_IMPORT_ROWS or rows * len(columns) > MAX_IMPORT_CELLS:
                 raise too_large(table.name)
     if not found.tables:
-        others = " No other file is a crash table either." * (len(found.skipped) > 1)
+        others = " No other file is a crash table either." if len(found.skipped) > 1 else ""
         first_problem = found.skipped[0] if found.skipped else f"{files[0].name} is empty."
-        raise InputError(f"{first_problem}{others}{_CURE * (len(formats) > 1)}")
+        raise InputError(f"{first_problem}{others}{_CURE if len(formats) > 1 else ''}")
     return found
 
 
 def import_crashes(
     tables: Sequence[TextTable], geodesy: Geodesy, progress: Progress
 ) -> ImportedCrashes:
+    """Place each row, reject those that cannot be or that repeat, and join the tables."""
     kept, readers, points, fields = [], [], [], []
     rejected, notes, warnings = list[Rejected](), [], []
-    seen: dict[object, str] = {}
+    seen: dict[int, str] = {}
     for done, table in enumerate(tables):
         step = progress.part(0.7 * done / len(tables), 0.7 * (done + 1) / len(tables))
         numbers = TableNumbers(table)
-        xy, reasons = place(table, numbers, geodesy, step)
-        if (reasons != "").any():
-            shifted = (reasons != "") & has_strange_code(table)
+        xy, placed, reasons = place(table, numbers, geodesy, step)
+        if not placed.all():
+            shifted = ~placed & has_strange_code(table)
             reasons[shifted] = "shifted columns: neither the codes nor the coordinates fit"
         if len(tables) > 1:
-            _mark_repeats(table, xy, reasons, seen, step)
-        table = table.without(reasons)
+            _mark_repeats(table, xy, placed, reasons, seen, step)
+            placed = reasons == ""
+        table = table.only(placed, reasons)
         rejected += sorted(table.rejected)
         notes.append(
             f"{table.name}: {len(table.lines):,} imported, {len(table.rejected):,} rejected."
@@ -103,20 +127,20 @@ def import_crashes(
             derived = derive(table, numbers, step.part(0.5, 1))
             kept.append(table)
             readers.append(numbers)
-            points.append(xy[reasons == ""])
+            points.append(xy if placed.all() else xy[placed])
             fields.append(derived.values)
             warnings += derived.warnings
     if not kept:
         raise InputError(_nothing_placed(tables[0], rejected))
     source = source_columns(kept, readers, progress.part(0.7, 1))
-    merged = {name: np.concatenate([own[name] for own in fields]) for name in fields[0]}
+    merged = {name: end_to_end([own[name] for own in fields]) for name in fields[0]}
     return ImportedCrashes(
-        tables[0].format, np.vstack(points), source, merged, rejected, notes, warnings
+        tables[0].format, end_to_end(points), source, merged, rejected, notes, warnings
     )
 
 
 def _mark_repeats(
-    table: TextTable, xy: Floats, reasons: Labels, seen: dict[object, str], progress: Progress
+    table: TextTable, xy: Floats, placed: Bools, reasons: Labels, seen: dict[int, str], progress: Progress
 ) -> None:
     """Reject the crashes that an earlier file had, as when a zip lies beside its contents.
 
@@ -124,15 +148,15 @@ def _mark_repeats(
     """
     identity = [table.column(name) for name in table.format.identity]
     identified = bool(identity) and all(identity)
-    placed, parts = reasons == "", []
+    parts = []
     for column in filter(None, identity if identified else table.columns.values()):
         progress.check_cancel()
         hashes = np.array([hash(folded(text)) for text in column.texts], dtype=np.int64)
         parts.append(column.spread(hashes)[placed].tolist())
     keys = list(map(hash, zip(*xy[placed].round(6).T.tolist(), *parts, strict=True)))
-    earlier = [seen.get(key) for key in keys]
+    earlier = list(map(seen.get, keys))
     if identified or 2 * earlier.count(None) < len(earlier):
-        reasons[placed] = [f"duplicate: already in {name}" if name else "" for name in earlier]
+        reasons[placed] = [f"{_DUPLICATE}: already in {name}" if name else "" for name in earlier]
     seen |= {key: table.name for key, name in zip(keys, earlier, strict=True) if not name}
 
 

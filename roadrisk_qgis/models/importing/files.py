@@ -24,6 +24,8 @@ _DAMAGE = OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error
 
 @dataclass(frozen=True)
 class File:
+    """A table's file, which may lie in an archive, and how to open its bytes."""
+
     name: str
     """For messages: the path below the chosen folder, then the path within the archive."""
     path: Path
@@ -32,6 +34,7 @@ class File:
 
 
 def find_files(path: Path) -> list[File]:
+    """The tables in a file, an archive or a folder and its subfolders, by name."""
     if not path.exists():
         raise InputError(f"There is no file or folder '{path}'.")
     if path.is_dir():
@@ -57,6 +60,7 @@ class Unpacker:
         self._total = 0
 
     def read(self, file: File, progress: Progress) -> bytes:
+        """A file's bytes. It stops at the size limit for one table, or for all together."""
         with _naming(file.name), file.open() as stream:
             data = b"".join(self._blocks(stream, file.name, progress))
         if file.suffix in SPREADSHEETS and data.startswith(b"PK"):  # These are archives too.
@@ -120,8 +124,7 @@ def _check_size(name: str, size: int) -> None:
     if size > MAX_IMPORT_FILE_BYTES:
         raise InputError(
             f"{name} holds more than {MAX_IMPORT_FILE_BYTES / 1e6:g} MB unpacked, which is the "
-            "limit for "
-            "one table. Import it in parts, such as one file for each year."
+            "limit for one table. Import it in parts, such as one file for each year."
         )
 
 

@@ -5,7 +5,6 @@ Formats are JSON files. docs/importing.md specifies them.
 
 import json
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any
 
 from ...about import RESOURCES
 from ..errors import InputError
+from ..folding import caseless, unaccented, unpadded
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 STANDARD = {
@@ -38,6 +38,8 @@ _MAX_BYTES = 2**20
 
 @dataclass(frozen=True)
 class Position:
+    """The pair of columns that hold a crash's x and y, and the values that mean unknown."""
+
     x: str
     y: str
     crs: str
@@ -63,6 +65,8 @@ class Rule:
 
 @dataclass(frozen=True)
 class Format:
+    """An agency's table: how to recognise it, place its rows and label its codes."""
+
     name: str
     positions: Sequence[Position]
     rules: Mapping[str, Rule]
@@ -89,14 +93,11 @@ class Format:
 
 def folded(text: str) -> str:
     """A name or code without its case, accents and spacing, and a whole number without padding."""
-    text = text.replace("\u2212", "-")
-    if whole := re.fullmatch(r"\s*(-?)0*(\d+)(?:[.,]00?)?\s*", text):
-        return whole[1] + whole[2]
-    letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    return "".join("".join(letters).casefold().replace("_", " ").split())
+    return "".join(unaccented(caseless(unpadded(text))).replace("_", " ").split())
 
 
 def shipped_formats() -> list[Format]:
+    """The formats that come with the plugin, in the order of the tool's options."""
     return list(map(read_format, _shipped_files()))
 
 
@@ -115,6 +116,7 @@ def _shipped_files() -> list[Path]:
 
 
 def read_format(path: Path) -> Format:
+    """The format that a JSON file describes. One that is wrong stops the run."""
     try:
         if path.stat().st_size > _MAX_BYTES:
             raise ValueError("it is larger than 1 MB")
@@ -184,7 +186,8 @@ def _rule(name: str, entry: object) -> Rule:
         kinds["counts"] = dict
     given = _entries(entry, what, kinds)
     if ("column" in given) == ("counts" in given):
-        raise ValueError(f"{what} needs 'column'" + " or else 'counts'" * (name == "severity"))
+        other = " or else 'counts'" if name == "severity" else ""
+        raise ValueError(f"{what} needs 'column'{other}")
     labels = {label: _texts(codes, label) for label, codes in given.get("labels", {}).items()}
     counts = {label: str(column) for label, column in given.get("counts", {}).items()}
     unknown = _texts(given.get("unknown", []), "unknown")

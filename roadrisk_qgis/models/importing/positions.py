@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Labels
+from ..arrays import Bools, Floats, Ints, Labels
 from ..errors import InputError
 from ..progress import Progress
 from .formats import Position
@@ -14,8 +14,15 @@ from .values import TableNumbers
 
 MAX_DISAGREEMENT = 1000.0
 """In metres, between a row's two positions."""
-_MISSING = "no coordinates"
-_PLACEHOLDER = "placeholder coordinates"
+_REASONS = (
+    "",
+    "no coordinates",
+    "coordinates are not numbers",
+    "placeholder coordinates",
+    "swapped coordinates",
+    "outside the area",
+)
+_PLACED, _MISSING, _NOT_NUMBERS, _PLACEHOLDER, _SWAPPED, _OUTSIDE = range(len(_REASONS))
 _LEAST_REACH = 100_000.0
 
 
@@ -32,68 +39,75 @@ class Geodesy:
 
 def place(
     table: TextTable, numbers: TableNumbers, geodesy: Geodesy, progress: Progress
-) -> tuple[Floats, Labels]:
-    """Each row's point, and its reason, which is empty if it is placed.
+) -> tuple[Floats, Bools, Labels]:
+    """Each row's point, whether it is placed, and if not, the reason.
 
     A later position stands in where the earlier are missing, and checks them where they are not.
     """
     points = np.full((len(table.lines), 2), np.nan)
-    reasons = np.full(len(table.lines), _MISSING, dtype=object)
+    outcome, reasons = np.full(len(table.lines), _MISSING), list(_REASONS)
     unit = geodesy.metres_per_unit(table.format.positions[0].crs)
     for position in table.format.positions:
         progress.check_cancel()
         if not (table.column(position.x) and table.column(position.y)):
             continue
         xy, own = _checked(table, position, numbers, geodesy)
-        xy[own != ""] = np.nan
+        xy[own != _PLACED] = np.nan
         progress.check_cancel()
-        if (own == "").any():
+        if (own == _PLACED).any():
             xy = geodesy.to_output(xy, position.crs)
-        own[(own == "") & np.isnan(xy).any(axis=1)] = "outside the area"
-        east, north = (xy - points).T
-        if unit > _LEAST_REACH:  # Degrees.
-            east = east * np.cos(np.radians(points[:, 1]))
-        apart = (reasons == "") & (np.hypot(east, north) * unit > MAX_DISAGREEMENT)
-        reasons[apart] = f"positions disagree: {position.x} and {position.y} are over 1 km away"
-        open_rows = (reasons == _MISSING) | ((reasons == _PLACEHOLDER) & (own == ""))
-        points[open_rows], reasons[open_rows] = xy[open_rows], own[open_rows]
-    return points, reasons
+        own[(own == _PLACED) & _either(np.isnan(xy))] = _OUTSIDE
+        if (earlier := outcome == _PLACED).any():
+            east, north = (xy - points).T
+            if unit > _LEAST_REACH:  # Degrees.
+                east = east * np.cos(np.radians(points[:, 1]))
+            outcome[earlier & (np.hypot(east, north) * unit > MAX_DISAGREEMENT)] = len(reasons)
+            reasons.append(f"positions disagree: {position.x} and {position.y} are over 1 km away")
+        open_rows = (outcome == _MISSING) | ((outcome == _PLACEHOLDER) & (own == _PLACED))
+        points, outcome = np.where(open_rows[:, None], xy, points), np.where(open_rows, own, outcome)
+    return points, outcome == _PLACED, np.array(reasons, dtype=object)[outcome]
 
 
 def _checked(
     table: TextTable, position: Position, numbers: TableNumbers, geodesy: Geodesy
-) -> tuple[Floats, Labels]:
+) -> tuple[Floats, Ints]:
     columns = [table.columns[table.format.key(name)] for name in (position.x, position.y)]
     box = np.reshape(position.bounds or geodesy.bounds(position.crs), (2, 2))
-    readings = [
-        np.column_stack([column.spread(numbers.of(column, comma)) for column in columns])
-        for comma in (False, True)
-    ]
-    # 530,265 may have decimals or thousands. If both give places, the small one is a coincidence.
-    xy = max(readings, key=lambda xy: (_within(xy, box).sum(), np.nansum(np.abs(xy))))
+    xy = np.column_stack([column.spread(numbers.of(column, False)) for column in columns])
+    if any(map(numbers.is_unclear, columns)):
+        other = np.column_stack([column.spread(numbers.of(column, True)) for column in columns])
+        # 530,265 may have decimals or thousands. If both give places, the small one is by chance.
+        xy = max(xy, other, key=lambda xy: (_within(xy, box).sum(), np.nansum(np.abs(xy))))
     unit = geodesy.metres_per_unit(position.crs)
     if position.bounds is None and unit < _LEAST_REACH:
         _refuse_degrees(table.name, position, xy)
 
     inside, x, y = _within(xy, box), *xy.T
     suspect = (x == y) | (x == 0) | (y == 0)
-    usual = _usual_area(xy[inside & ~suspect], _LEAST_REACH / unit)
-    far = ~inside | ~_within(xy, box if position.bounds or usual is None else usual)
-    listed = np.isclose(np.abs(xy)[..., None], np.abs(position.placeholders), 0, 1e-3)
-    reasons = np.full(len(xy), "", dtype=object)
-    reasons[~inside] = "outside the area"
-    turned = _within(xy[:, ::-1], box if position.bounds or usual is None else usual)
-    reasons[far & turned] = "swapped coordinates"
-    reasons[(far & suspect) | ~xy.any(axis=1) | listed.any(axis=2).all(axis=1)] = _PLACEHOLDER
-    reasons[far & listed.any(axis=(1, 2))] = _PLACEHOLDER
-    reasons[np.isnan(xy).any(axis=1)] = "coordinates are not numbers"
+    usual = None if position.bounds else _usual_area(xy[inside & ~suspect], _LEAST_REACH / unit)
+    near = box if usual is None else usual
+    far = ~inside | ~_within(xy, near)
+    listed = np.zeros(xy.shape, dtype=bool)
+    for placeholder in position.placeholders:
+        listed |= np.abs(np.abs(xy) - abs(placeholder)) <= 1e-3
+    outcome = np.where(inside, _PLACED, _OUTSIDE)
+    outcome[far & _within(xy[:, ::-1], near)] = _SWAPPED
+    outcome[far & (suspect | _either(listed))] = _PLACEHOLDER
+    outcome[((x == 0) & (y == 0)) | (listed[:, 0] & listed[:, 1])] = _PLACEHOLDER
+    outcome[_either(np.isnan(xy))] = _NOT_NUMBERS
     for column in columns:
-        reasons[column.spread(np.array([not text for text in column.texts], bool))] = _MISSING
-    return xy, reasons
+        outcome[column.spread(~column.filled)] = _MISSING
+    return xy, outcome
+
+
+def _either(flags: Bools) -> Bools:
+    """Whether x or y has the flag. `any(axis=1)` takes ten times as long."""
+    return flags[:, 0] | flags[:, 1]
 
 
 def _within(xy: Floats, box: Floats) -> Bools:
-    return np.asarray(((xy >= box[0]) & (xy <= box[1])).all(axis=1))
+    (x, y), ((west, south), (east, north)) = xy.T, box
+    return np.asarray((x >= west) & (x <= east) & (y >= south) & (y <= north))
 
 
 def _usual_area(xy: Floats, least: float) -> Floats | None:

@@ -12,6 +12,8 @@ _NAMES_SHOWN = 40
 
 @dataclass(frozen=True)
 class Header:
+    """A row that names the columns which a format needs, and the reading in which it does."""
+
     reading: Reading
     row: Row
     format: Format
@@ -40,7 +42,7 @@ def why_not_recognised(readings: Sequence[Reading], formats: Sequence[Format]) -
         widest = max(map(len, rows))
         row = next(row for row in rows if 2 * len(row) > widest)
     shown = ", ".join(name[:40] for name in row[:_NAMES_SHOWN])
-    columns = f"Its columns are {shown}{' and more' * (len(row) > _NAMES_SHOWN)}"
+    columns = f"Its columns are {shown}{' and more' if len(row) > _NAMES_SHOWN else ''}"
     if len(formats) > 1 and len(lacking) > 2:
         return f"is in none of the formats {', '.join(f.name for f in formats)}. {columns}"
     return f"lacks {', '.join(lacking)}, which {format.name} needs. {columns}"

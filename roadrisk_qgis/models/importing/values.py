@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats
+from ..decimals import votes
 from ..parsing import read_numbers
 from ..progress import Progress
 from .tables import TextCells, TextTable
 
-# Leading zeros, a plus, 16 digits or 12E3 mark an id, which a number would change.
-_ID = re.compile(r"^(?:-?0\d|\+|-?\d{16,}$|\d+[eE]\d+$)", re.MULTILINE)
-_PLAIN = {mark: re.compile(rf"^(?!(?:-?\d+(?:[{mark}]\d+)?)?$)", re.MULTILINE) for mark in ".,"}
-_CLEAR = re.compile(r"[.,](?!\d{3}$)|\d{4}[.,]|^-?0[.,]", re.MULTILINE)
+_PADDED_OR_LONG = re.compile(r"\n(?:-?0\d|\+|-?\d{16,}\n)")
+_LIKE_EXPONENT = re.compile(r"\n\d+[eE]\d+\n")
+_DECIMAL = re.compile(r"-?\d+[.,]\d+")
 _SAMPLE = 200
 
 
@@ -24,16 +24,8 @@ class TableNumbers:
 
     def __init__(self, table: TextTable) -> None:
         self._read: dict[tuple[int, bool], tuple[TextCells, Floats, bool]] = {}
-        samples = [column.texts[:_SAMPLE] for column in table.columns.values()]
-        points, commas = (
-            sum(
-                bool(_CLEAR.search(text))
-                for texts in samples
-                for text in texts
-                if re.fullmatch(rf"-?\d+[{mark}]\d+", text)
-            )
-            for mark in ".,"
-        )
+        samples = (text for column in table.columns.values() for text in column.texts[:_SAMPLE])
+        points, commas = votes(list(filter(_DECIMAL.fullmatch, samples)))
         self._comma = None if points == commas else commas > points
 
     def of(self, column: TextCells, comma: bool | None = None) -> Floats:
@@ -42,27 +34,34 @@ class TableNumbers:
         comma = bool(self._comma) if comma is None else comma
         return self._once(column, True)[0] if unclear and comma else numbers
 
+    def is_unclear(self, column: TextCells) -> bool:
+        """Whether the column's own numbers leave its decimal mark open, as 530,265 does."""
+        return self._once(column, False)[1]
+
     def typed(self, column: TextCells) -> NDArray[Any]:
         """For each row: numbers if all are, and else the text."""
         sample = [text for text in column.texts[:_SAMPLE] if text]
-        if not np.isnan(_numbers(sample, False)[0]).any() and not _ID.search(
-            "\n".join(column.texts)
-        ):
-            numbers, (_, unclear) = self.of(column), self._once(column, False)
-            filled = np.fromiter(map(bool, column.texts), bool, len(column.texts))
+        if not np.isnan(read_numbers(sample)[0]).any() and not _has_id(column.texts):
+            numbers, unclear = self.of(column), self.is_unclear(column)
             guessed = unclear and self._comma is None and any("," in t for t in column.texts)
-            if not guessed and not np.isnan(numbers[filled]).any():
+            if not guessed and not np.isnan(numbers[column.filled]).any():
                 return column.spread(numbers)
         return as_text(column)
 
     def _once(self, column: TextCells, comma: bool) -> tuple[Floats, bool]:
         if (id(column), comma) not in self._read:
-            self._read[id(column), comma] = column, *_numbers(column.texts, comma)
+            self._read[id(column), comma] = column, *read_numbers(column.texts, comma)
         return self._read[id(column), comma][1:]
 
 
 def as_text(column: TextCells) -> NDArray[Any]:
+    """Each row's text, or None if it is empty."""
     return column.spread([text or None for text in column.texts])
+
+
+def end_to_end(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    """Several files' values as one array. A single file's are not copied."""
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
 def source_columns(
@@ -81,21 +80,16 @@ def source_columns(
         ]
         pairs = zip(numbers, cells, strict=True)
         parts = [] if key in always_text else [reader.typed(column) for reader, column in pairs]
-        empty = not any(text for column in cells for text in column.texts)
+        empty = not any(column.filled.any() for column in cells)
         if empty or not parts or any(part.dtype == object for part in parts):
             parts = [as_text(column) for column in cells]
-        merged[names[key]] = np.concatenate(parts)
+        merged[names[key]] = end_to_end(parts)
     return merged
 
 
-def _numbers(texts: list[str], comma: bool) -> tuple[Floats, bool]:
-    """As `read_numbers`, but at once for a long column of plain numbers, such as coordinates."""
-    joined = "\n".join(texts)
-    marked = "." in joined or "," in joined
-    if joined.count("\n") == len(texts) - 1 and (not marked or _CLEAR.search(joined)):
-        for plain in _PLAIN.values():
-            if not plain.search(joined):
-                parts = joined.replace(",", ".").split("\n")
-                numbers = np.array([float(part or "nan") for part in parts])
-                return np.where(np.isinf(numbers), np.nan, numbers), False
-    return read_numbers([text.replace("\u2212", "-") for text in texts], comma)
+def _has_id(texts: list[str]) -> bool:
+    """Leading zeros, a plus, 16 digits or 12E3 mark an id, which a number would change."""
+    joined = "\n".join(["", *texts, ""])
+    if ("e" in joined or "E" in joined) and _LIKE_EXPONENT.search(joined):
+        return True
+    return _PADDED_OR_LONG.search(joined) is not None

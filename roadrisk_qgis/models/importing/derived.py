@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, Labels
 from ..clock import hours
-from ..dates import FIRST_YEAR, LAST_YEAR, Days, is_date, parse_dates, parse_months
+from ..dates import FIRST_YEAR, LAST_YEAR, Days, is_date, later, parse_dates, parse_months, weekdays, years_and_months
 from ..errors import InputError
 from ..parsing import Column
 from ..progress import Progress
+from ..time_of_day import split_at_time
 from .formats import CALENDAR, STANDARD, WEEKDAYS, Rule, folded
 from .tables import TextCells, TextTable
 from .values import TableNumbers
@@ -25,6 +26,8 @@ _MAX_MISREAD = 1000
 
 @dataclass(frozen=True)
 class Derived:
+    """Each derived field's value for every row, and warnings of values that gave none."""
+
     values: dict[str, NDArray[Any]]
     warnings: list[str]
 
@@ -43,6 +46,7 @@ def has_strange_code(table: TextTable) -> Bools:
 
 
 def derive(table: TextTable, numbers: TableNumbers, progress: Progress) -> Derived:
+    """The fields that every import has, and then the format's own."""
     reader = _Reader(table, numbers)
     values: dict[str, NDArray[Any]] = {}
     for name in dict.fromkeys([*STANDARD, *table.format.rules]):
@@ -77,12 +81,11 @@ class _Reader:
         date = self._dates(weekday)
         parted = np.isnat(date) & np.isfinite(year + month + day)
         months = ((year - 1970) * 12 + month - 1)[parted].astype(np.int64).astype("M8[M]")
-        days = months.astype("M8[D]") + (day[parted] - 1).astype(np.int64)
+        days = later(months.astype("M8[D]"), (day[parted] - 1).astype(np.int64))
         date[parted] = np.where(days.astype("M8[M]") == months, days, np.datetime64("NaT", "D"))
-        known = ~np.isnat(date)
-        elapsed = date[known].astype("M8[M]").astype(np.int64)
-        year[known], month[known] = 1970 + elapsed // 12, elapsed % 12 + 1
-        weekday = np.where(known, _weekdays(date), weekday)
+        if (known := ~np.isnat(date)).any():
+            year[known], month[known] = years_and_months(date[known])
+            weekday = np.where(known, _weekday_names(date), weekday)
         hour = self._number("hour", self._hours)
         return {"year": year, "month": month, "weekday": weekday, "hour": hour, "date": date}
 
@@ -110,12 +113,10 @@ class _Reader:
 
     def _hours(self, column: TextCells) -> Floats:
         numbers = self._numbers.of(column)
-        whole = _whole(numbers, 0, 2400)
-        if 2 * (column.spread(whole) > 99).sum() > np.isfinite(column.spread(whole)).sum():
+        whole, rows = _whole(numbers, 0, 2400), np.bincount(column.index, minlength=len(numbers))
+        if 2 * rows[whole > 99].sum() > rows[np.isfinite(whole)].sum():
             return np.where(whole % 100 < 60, whole // 100 % 24, np.nan)  # 1730 is half past five.
-        clocks = [
-            re.sub(r"^.*[\sT](?=\d\d?:\d\d)", "", t) if ":" in t else "" for t in column.texts
-        ]
+        clocks = [split_at_time(text)[1] for text in column.texts]
         if len(clocks) > 1 and set(clocks) <= {"", "00:00", "00:00:00"}:
             clocks = [""] * len(clocks)  # Dates without times, as spreadsheets show them.
         timed = np.floor(_each(TextCells(column.name, clocks, column.index), hours))
@@ -123,7 +124,7 @@ class _Reader:
 
     def _dates(self, weekday: Labels) -> Days:
         _, column = self._source("date")
-        days_only = [re.sub(r"[T\s]+\d\d?:\d\d.*", "", text) for text in column.texts]
+        days_only = [split_at_time(text)[0] for text in column.texts]
         readable = {text: text if is_date(text) else _from_serial(text) for text in set(days_only)}
         texts = [readable[text] for text in days_only]
         self._account("date", column, np.array([text is None for text in texts], bool))
@@ -132,11 +133,15 @@ class _Reader:
             return f"line {self._table.lines[np.argmax(column.index == place)]}"
 
         dates = Column(f"{column.name} of {self._table.name}", texts, name_row)
-        either = [column.spread(parse_dates(dates, first)) for first in (True, False)]
-        # Where 01/06 may be June or January, a column of weekdays tells which.
-        fits = [int(((_weekdays(days) == weekday) & ~np.isnat(days)).sum()) for days in either]
-        if fits[0] != fits[1]:
-            return either[fits[1] > fits[0]]
+        day_first, month_first = (parse_dates(dates, first) for first in (True, False))
+        if not np.array_equal(day_first, month_first, equal_nan=True):
+            # Where 01/06 may be June or January, a column of weekdays tells which.
+            day_fits, month_fits = (
+                (column.spread(np.where(np.isnat(days), "", _weekday_names(days))) == weekday).sum()
+                for days in (day_first, month_first)
+            )
+            if day_fits != month_fits:
+                return column.spread(day_first if day_fits > month_fits else month_first)
         try:
             return column.spread(parse_dates(dates, self._table.format.day_comes_first))
         except InputError as error:
@@ -156,8 +161,8 @@ class _Reader:
 
     def _account(self, name: str, column: TextCells, unread: Bools) -> None:
         """Warn of values that became NULL. Where most of a standard field's do, stop."""
-        filled = np.fromiter(map(bool, column.texts), bool, len(column.texts))
-        lost = int(column.spread(unread & filled).sum())
+        filled = column.filled
+        lost = int(column.spread(unread & filled).sum()) if (unread & filled).any() else 0
         if not lost:
             return
         places = np.flatnonzero(unread & filled)[:_EXAMPLES]
@@ -211,9 +216,8 @@ def _each(column: TextCells, parse: Callable[[Column], Floats]) -> Floats:
 def _from_serial(text: str) -> str | None:
     """A spreadsheet's number of a day, from 1954 to 2064."""
     serial = re.fullmatch(r"([2-5]\d{4})(?:[.,]\d+)?", text)
-    return str(np.datetime64("1899-12-30") + int(serial[1])) if serial else None
+    return str(later(np.datetime64("1899-12-30"), int(serial[1]))) if serial else None
 
 
-def _weekdays(days: Days) -> Labels:
-    # Day 0, 1 January 1970, was a Thursday.
-    return np.array(WEEKDAYS, dtype=object)[(days.astype(np.int64) % 7 + 3) % 7]
+def _weekday_names(days: Days) -> Labels:
+    return np.array(WEEKDAYS, dtype=object)[weekdays(days)]
