@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pandas
+import shapely
 
 from ...roadrisk_qgis.layers.overlap import require_overlap
 from ...roadrisk_qgis.layers.reading import KEY, InputLayer, InputTable
 from ...roadrisk_qgis.models.aggregation.counting import CrashesToCount, Timing
 from ...roadrisk_qgis.models.aggregation.covariates import CovariateTable
-from ...roadrisk_qgis.models.aggregation.placing import place_crashes
+from ...roadrisk_qgis.models.areas import area_of_points
 from ...roadrisk_qgis.models.arrays import Bools, Floats, Ints
 from ...roadrisk_qgis.models.dates import Period
 from ...roadrisk_qgis.models.errors import InputError
@@ -46,6 +48,8 @@ def read_crashes(
 ) -> tuple[InputTable, InputLayer | Codes | None, CrashesToCount]:
     table, areas, area, no_area = _read_with_areas(job, progress.part(0, 0.9))
     _, date, year, month, kind, count = (table.columns.get(job.text(n)) for n in _CRASH_FIELDS)
+    if count:
+        job.require_own_count(table, job.text("COUNT"), "COUNT")
 
     def spans() -> Spans | None:
         if date:
@@ -69,14 +73,15 @@ def _read_with_areas(
 ) -> tuple[InputTable, InputLayer | Codes | None, Ints, dict[str, Bools]]:
     fields = [*map(job.text, _CRASH_FIELDS), *job.fields("SUM_FIELDS")]
     code = job.text("CRASH_AREA_ID")
+    dated = not (job.text("DATE") or job.text("YEAR"))  # Then other fields may tell the years.
     if not job.given("AREAS"):
-        table = job.read_table("CRASHES", progress, fields)
+        table = job.read_table("CRASHES", progress, fields, dated)
         if not code:
             return table, None, np.zeros(len(table), dtype=np.int64), {}
         area, labels = group_areas(table.columns[code]), table.columns[code].labels()
-        spellings = set(zip(area[area >= 0].tolist(), labels[area >= 0], strict=True))
-        named = dict(sorted(spellings, reverse=True))
-        codes = Codes(code, np.array([named[key] for key in sorted(named)], dtype=object))
+        spellings = pandas.DataFrame({"area": area, "label": labels})[area >= 0].drop_duplicates()
+        first = spellings.sort_values(["area", "label"]).drop_duplicates("area")
+        codes = Codes(code, first["label"].to_numpy(dtype=object))
         return table, codes, area, {"no area id": area < 0}
 
     area_id = _area_id(job)
@@ -85,9 +90,9 @@ def _read_with_areas(
     if ids:
         match_areas(ids, ids)  # Refuses duplicates, which the next tool would take for one area.
     if code and ids:
-        table = job.read_table("CRASHES", progress.part(0.1, 1), fields)
+        table = job.read_table("CRASHES", progress.part(0.1, 1), fields, dated)
         area, labels = match_areas(table.columns[code], ids), table.columns[code].labels()
-        blank = ~labels.astype(bool)
+        blank = pandas.isna(labels)
         unknown = sorted(set(labels[(area < 0) & ~blank]))
         if unknown and (area < 0).all():
             raise InputError(
@@ -98,11 +103,11 @@ def _read_with_areas(
             job.warn(f"Area ids that AREAS lacks: {', '.join(unknown[:10])}.")
         return table, areas, area, {"no area id": blank, "an area id that AREAS lacks": area < 0}
 
-    points = job.read("CRASHES", progress.part(0.1, 0.8), fields, frame=areas.frame)
+    points = job.read("CRASHES", progress.part(0.1, 0.8), fields, frame=areas.frame, dated=dated)
     require_overlap(areas, points)
     names = ids.labels() if ids else None
-    area = place_crashes(points.geometry, areas.geometry, names, progress.part(0.8, 1))
-    nowhere = ~points.geometry.astype(bool)
+    area = area_of_points(areas.geometry, points.geometry, progress.part(0.8, 1), names=names)
+    nowhere = shapely.is_missing(points.geometry)
     return points, areas, area, {"no location": nowhere, "a location outside the areas": area < 0}
 
 

@@ -1,12 +1,10 @@
 """Counts by area and period as a styled layer or a table, and the crashes that were left out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsGeometry
 
 from ...roadrisk_qgis.layers.features import (
@@ -17,7 +15,6 @@ from ...roadrisk_qgis.layers.features import (
     extended,
     unused_name,
 )
-from ...roadrisk_qgis.layers.fields import field_name
 from ...roadrisk_qgis.layers.latest_on_top import LatestOnTop
 from ...roadrisk_qgis.layers.reading import InputLayer, InputTable
 from ...roadrisk_qgis.layers.styles import Categorised, Graduated, Symbology
@@ -25,6 +22,8 @@ from ...roadrisk_qgis.models.aggregation.counting import Totals
 from ...roadrisk_qgis.models.arrays import Floats, Labels
 from ...roadrisk_qgis.models.errors import InputError
 from ...roadrisk_qgis.models.limits import MAX_AREA_VERTICES
+from . import fields as f
+from .accounts import TotalsNotes
 
 
 @dataclass(frozen=True)
@@ -40,35 +39,15 @@ def totals_layer(
     totals: Totals,
     covariates: Mapping[str, Floats],
     summed: Sequence[str],
+    notes: TotalsNotes,
     with_shapes: bool,
 ) -> tuple[Features, Symbology]:
     area_count, period_count = totals.crashes.shape
-    fields: list[NewField] = []
-
-    def add(name: str, alias: str, values: NDArray[Any], counts: bool = False) -> None:
-        values = np.broadcast_to(values, totals.crashes.shape).ravel()
-        whole = counts and not (values % 1 > 0).any()
-        name = unused_name(field_name(name), ["fid", *(field.name for field in fields)])
-        fields.append(NewField(name, alias, values, whole))
-
-    if calendar := totals.calendar:
-        add("period", "Period", calendar.labels)
-        add("start", "First day of the period", calendar.starts)
-        add("days", "Days that the data cover", calendar.days, counts=True)
-        add("partial", "Only partly covered", calendar.partial)
-    else:
-        add("period", "Period", np.array(["whole"], dtype=object))
-        add("start", "First day of the period", np.array(["NaT"], dtype="M8[D]"))
-        add("days", "Days that the data cover", np.array([np.nan]), counts=True)
-    add("crashes", "Crashes", totals.crashes, counts=True)
-    for name, values in totals.classes.items():
-        add(f"n_{name}", f"Crashes: {name}", values, counts=True)
-    for name, values in totals.sums.items():
-        add(name, f"Sum of {name}", values, counts=True)
-    for name, values in covariates.items():
-        add(name, f"{'Sum' if name in summed else 'Mean'} of {name}", values)
+    fields = _total_fields(totals, covariates, summed, notes)
     if isinstance(areas, Codes):
-        add(areas.name, areas.name, areas.labels[:, None])
+        fields.append(f.AREA_CODE.of(areas.labels[:, None], area=areas.name))
+    fields = _row_by_row(fields, totals.crashes.shape)
+    if isinstance(areas, Codes):  # It comes first, but gives way in a clash of names.
         fields.insert(0, fields.pop())
 
     classes = Graduated.of("crashes", totals.crashes.ravel(), "crashes", "No data")
@@ -89,7 +68,48 @@ def totals_layer(
     return extended(areas, fields, rows), LatestOnTop(classes, "start", ("partial", "NOT {}"))
 
 
+def _total_fields(
+    totals: Totals, covariates: Mapping[str, Floats], summed: Sequence[str], notes: TotalsNotes
+) -> list[NewField]:
+    """Their values are by period, or by area and period."""
+    if calendar := totals.calendar:
+        fields = [
+            f.PERIOD.of(calendar.labels),
+            f.START.of(calendar.starts),
+            f.DAYS.of(calendar.days),
+            f.PARTIAL.of(calendar.partial),
+        ]
+    else:
+        fields = [
+            f.PERIOD.of(np.array(["whole"], dtype=object)),
+            f.START.of(np.array(["NaT"], dtype="M8[D]")),
+            f.DAYS.of(np.array([np.nan])),
+        ]
+    fields.append(f.CRASHES.of(totals.crashes, notes.crashes))
+    for name, values in totals.classes.items():
+        fields.append(f.CLASS_COUNT.of(values, notes.classes[name], kind=name))
+    for name, values in totals.sums.items():
+        fields.append(replace(f.SUM.of(values, sum=name), note=notes.sums[name]))
+    for name, values in covariates.items():
+        field = replace(f.COVARIATE, role=notes.covariates.get(name, f.COVARIATE.role))
+        statistic = "Sum" if name in summed else "Mean"
+        fields.append(field.of(values, covariate=name, statistic=statistic))
+    return fields
+
+
+def _row_by_row(fields: Sequence[NewField], shape: tuple[int, ...]) -> list[NewField]:
+    """With a value for each area and period, and names that differ. A sum may have decimals."""
+    placed: list[NewField] = []
+    for field in fields:
+        name = unused_name(field.name, ["fid", *(earlier.name for earlier in placed)])
+        values = np.broadcast_to(field.values, shape).ravel()
+        whole = field.whole and not (values % 1 > 0).any()
+        placed.append(replace(field, name=name, values=values, whole=whole))
+    return placed
+
+
 def uncounted_layer(crashes: InputTable, totals: Totals) -> tuple[Features, Symbology]:
-    rows = np.flatnonzero(totals.reasons.astype(bool))
-    field = NewField("reason", "Why it was not counted", totals.reasons[rows])
-    return extended(crashes, [field], rows), Categorised.of("reason", list(totals.left_out))
+    rows, reason = np.flatnonzero(~totals.counted), f.REASON.of(totals.reasons)
+    account = crashes.lineage.rows and crashes.lineage.rows.where("they were not counted by area")
+    features = extended(crashes, [reason], rows, account=account)
+    return features, Categorised.of(reason.name, list(totals.left_out))

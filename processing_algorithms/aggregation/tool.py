@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ..framework import parameters as p
 from ..framework.base import Definition, Tool
+from . import fields as f
 
 if TYPE_CHECKING:
     from ..framework.job import Job
@@ -27,6 +28,7 @@ class AggregateCrashes(Tool):
         "count by county and year with the class severity, and join a table of each county's "
         "population by year."
     )
+    fields = {"OUTPUT": f.TOTALS, "UNMATCHED": (f.REASON,)}
 
     def define(self) -> Iterator[Definition]:
         yield p.layer("CRASHES", "Crashes", "A point or a table row for each crash.", p.ANY_TABLE)
@@ -73,14 +75,13 @@ class AggregateCrashes(Tool):
         yield p.features_output(
             "OUTPUT",
             "Counts by area and period",
-            "The areas' fields, then period, start, days, partial, crashes, n_<class>, the sums "
-            "and the covariates.",
+            "A row for each area and period, with the areas' fields first.",
             p.ANY_TABLE,
         )
         yield p.features_output(
             "UNMATCHED",
             "Crashes not counted",
-            "Each with its reason.",
+            "The rows of CRASHES that are in no area or period.",
             p.ANY_TABLE,
             optional=True,
             by_default=False,
@@ -89,8 +90,11 @@ class AggregateCrashes(Tool):
         yield p.number_output("UNMATCHED_COUNT", "Rows of CRASHES that were not counted")
 
     def execute(self, job: "Job") -> Mapping[str, object]:
+        import numpy as np
+
         from ...roadrisk_qgis.models.aggregation.counting import aggregate
         from ...roadrisk_qgis.models.aggregation.covariates import per_period
+        from .accounts import notes_of
         from .inputs import read_covariate_table, read_crashes, read_timing
         from .layers import totals_layer, uncounted_layer
 
@@ -105,9 +109,11 @@ class AggregateCrashes(Tool):
 
         write, writing = job.outputs.features, job.step("Writing", 0.7, 1)
         summed, shapes = job.fields("COVARIATE_SUMS"), job.flag("SHAPES")
-        layer = totals_layer(areas, totals, covariates, summed, shapes)
+        notes = notes_of(job, table, crashes, timing, totals)
+        layer = totals_layer(areas, totals, covariates, summed, notes, shapes)
         write("OUTPUT", *layer, writing.part(0, 0.8))
-        write("UNMATCHED", *uncounted_layer(table, totals), writing.part(0.8, 1))
+        if job.outputs.wanted("UNMATCHED"):
+            write("UNMATCHED", *uncounted_layer(table, totals), writing.part(0.8, 1))
 
         left_out = sum(totals.left_out.values())
         job.note(f"{len(table) - left_out:,} of {len(table):,} rows were counted.")
@@ -116,7 +122,7 @@ class AggregateCrashes(Tool):
         for warning in totals.warnings:
             job.warn(warning)
         for name, values in covariates.items():
-            if unknown := int((values != values).sum()):
+            if unknown := int(np.isnan(values).sum()):
                 job.warn(f"{name} is NULL in {unknown:,} rows: COVARIATE_TABLE has too little.")
         return {"MATCHED_COUNT": len(table) - left_out, "UNMATCHED_COUNT": left_out}
 

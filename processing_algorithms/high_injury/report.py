@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from ...roadrisk_qgis.models.high_injury.corridors import HighInjuryNetwork
 from ...roadrisk_qgis.palette import BLUE, GREY, RED, distance, number
 from ...roadrisk_qgis.reports.document import Figure, Report, Section, Table
@@ -13,8 +11,6 @@ if TYPE_CHECKING:
 
 _LISTED = 25
 _SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
-_CONCENTRATED = 1.5
-"""Corridors should hold at least this many times their share of unseen crashes."""
 
 
 def high_injury_report(network: HighInjuryNetwork) -> Report:
@@ -25,9 +21,7 @@ def high_injury_report(network: HighInjuryNetwork) -> Report:
         f"{network.harm_share:.0%} of the {harm} happened on {network.road_share:.1%} of the "
         "road length."
     )
-    # Past half of the roads no choice can hold much more than its share, so judge the first part.
-    judged = min(network.road_share, 0.2)
-    weak = bool(np.interp(judged, curve.length, curve.unseen_harm) < _CONCENTRATED * judged)
+    weak = not network.is_concentrated
     if weak:
         headline = f"The {harm} show little lasting concentration, though {headline}"
     finding = [
@@ -39,22 +33,14 @@ def high_injury_report(network: HighInjuryNetwork) -> Report:
         "Traffic is not allowed for, so busy roads lead. To find roads that are worse than "
         "similar ones, use the tool Screen the network.",
     ]
-    if network.road_share < 0.8 * network.settings.length_share and network.harm_share > 0.999:
+    if network.ran_out_of_crashes:
         finding[0] += " The other roads have no crashes to choose them by."
     if unmatched:
-        reasons = "; ".join(f"{count:,} {reason}" for reason, count in unmatched.items())
-        finding.append(f"The shares are of the {on_roads:,} crashes on roads. Left out: {reasons}.")
+        finding[0] += f" The shares are of the {on_roads:,} crashes on roads."
 
-    points = [
-        (
-            share,
-            *(float(np.interp(share, curve.length, c)) for c in (curve.harm, curve.unseen_harm)),
-        )
-        for share in _SHARES
-    ]
     shares = Table(
         ["Share of the length", f"Share of the {harm}", "Of unseen ones"],
-        [[f"{value:.0%}" for value in point] for point in points],
+        [[f"{value:.0%}" for value in (share, *curve.at(share))] for share in _SHARES],
     )
     sections = [
         Section("Concentration", [_curve_figure(network, harm), shares]),
@@ -98,7 +84,7 @@ def _curve_figure(network: HighInjuryNetwork, harm: str) -> Figure:
 
 
 def _corridor_table(network: HighInjuryNetwork, harm: str) -> Table:
-    corridors = network.corridors
+    corridors, shares = network.corridors, network.corridor_shares
     rows = [
         [
             f"{row + 1}",
@@ -106,7 +92,7 @@ def _corridor_table(network: HighInjuryNetwork, harm: str) -> Table:
             distance(corridors.length[row]),
             f"{corridors.crashes[row]:,.0f}",
             number(corridors.per_km[row]),
-            f"{corridors.harm[row] / network.total_harm:.1%}",
+            f"{shares[row]:.1%}",
         ]
         for row, name in enumerate(corridors.name[:_LISTED])
     ]

@@ -1,11 +1,13 @@
 """The highinjurynetwork tool."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..framework import parameters as p
 from ..framework import road_parameters
 from ..framework.base import Definition, Tool
+from . import fields as f
 
 if TYPE_CHECKING:
     from ..framework.job import Job
@@ -28,6 +30,7 @@ class FindHighInjuryNetwork(Tool):
         "choose the street name as the route, and the weight CASE WHEN severity = 'fatal' THEN 10 "
         "WHEN severity = 'serious' THEN 3 ELSE 1 END."
     )
+    fields = {"OUTPUT": f.CORRIDOR}
 
     def define(self) -> Iterator[Definition]:
         yield p.layer("ROADS", "Roads", "Road centre lines.", p.LINES)
@@ -64,12 +67,7 @@ class FindHighInjuryNetwork(Tool):
             p.tolerance(),
             p.seed(),
         )
-        yield p.features_output(
-            "OUTPUT",
-            "Corridors",
-            "The worst first: rank, name, route, length_m, crashes, weighted, per_km, harm_share.",
-            p.LINES,
-        )
+        yield p.features_output("OUTPUT", "Corridors", "The worst first.", p.LINES)
         yield from p.report_outputs()
         yield p.number_output("CRASH_SHARE", "Share of the weighted crashes on the corridors")
         yield p.number_output("ROAD_SHARE", "Share of the road length in the corridors")
@@ -96,7 +94,7 @@ class FindHighInjuryNetwork(Tool):
         )
         roads = job.read("ROADS", job.step("Reading the roads", 0, 0.1), [route])
         reading = job.step("Reading the crashes", 0.1, 0.4)
-        crashes = job.read("CRASHES", reading, [], ["FILTER", "WEIGHT"], roads.frame)
+        crashes = job.read("CRASHES", reading, [], ["FILTER", "WEIGHT"], roads.frame, dated=True)
         require_overlap(roads, crashes, settings.max_distance)
         computed, weights = crashes.computed, None
         wanted = (
@@ -118,7 +116,14 @@ class FindHighInjuryNetwork(Tool):
             roads.geometry, crashes.geometry, settings, names, weights, wanted, sliding
         )
 
+        account = job.account(crashes, wanted, "FILTER").less(*network.matches.lost())
+        account = replace(
+            account, weight=job.condition("WEIGHT"), match_distance=settings.max_distance
+        )
+        job.outputs.accounts[f.CRASHES.name] = account
+
         writing = job.step("Writing", 0.85, 1)
-        job.outputs.features("OUTPUT", *corridor_layer(roads, network), writing.part(0, 0.5))
+        layer = corridor_layer(roads, network, account)
+        job.outputs.features("OUTPUT", *layer, writing.part(0, 0.5))
         job.outputs.report(high_injury_report(network), writing.part(0.5, 1))
         return {"CRASH_SHARE": network.harm_share, "ROAD_SHARE": network.road_share}

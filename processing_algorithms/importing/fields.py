@@ -15,7 +15,9 @@ _MEANINGS = {
     "light": "day, twilight or dark",
 }
 EVERY_IMPORT = {
-    name: Field(name, alias, _MEANINGS[name], Role.CRASH_OUTCOME if name == "severity" else Role.OTHER)
+    name: Field(
+        name, alias, _MEANINGS[name], Role.CRASH_OUTCOME if name == "severity" else Role.OTHER
+    )
     for name, alias in STANDARD.items()
 }
 CONDITION = Field(

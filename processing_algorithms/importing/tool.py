@@ -85,7 +85,9 @@ class ImportCrashes(Tool):
         files = sorted({path.name for path in found.paths})
         job.outputs.sources += files
         writing = job.step("Writing", 0.4, 1)
-        job.outputs.features("OUTPUT", *crash_layer(crashes, crashes.account(files)), writing.part(0, 0.95))
+        job.outputs.features(
+            "OUTPUT", *crash_layer(crashes, crashes.account(files)), writing.part(0, 0.95)
+        )
         job.outputs.features("REJECTED", *rejected_layer(crashes), writing.part(0.95, 1))
 
         job.note(f"Read as {format.name}.")

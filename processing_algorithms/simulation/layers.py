@@ -1,33 +1,16 @@
 """The simulated region as styled layers."""
 
+from collections.abc import Sequence
+
 from qgis.core import Qgis, QgsCoordinateReferenceSystem
 
-from ...roadrisk_qgis.layers.features import Features, NewField, created
+from ...roadrisk_qgis.layers.features import Features, created
+from ...roadrisk_qgis.layers.fields import Field
 from ...roadrisk_qgis.layers.styles import Categorised, Category, Plain, Symbology
-from ...roadrisk_qgis.models.importing.roles import FACTOR
 from ...roadrisk_qgis.models.simulation.region import EPSG, Region, SimulatedLayer
 from ...roadrisk_qgis.palette import BLUE, GREY, INK, ORANGE
+from . import fields as f
 
-_ALIASES = {
-    "aadt": "Vehicles per day",
-    "speed_kmh": "Speed limit (km/h)",
-    "snowfall": "Snowfall per winter (cm)",
-    "air_temp": "Mean winter temperature (°C)",
-    "elevation": "Elevation (m)",
-    "daily_vkm": "Vehicle-km per day",
-    "true_ratio": "True share of wintry crashes",
-    "true_mean": "True expected crashes",
-    "true_snow": "True snowfall (cm)",
-    "true_temp": "True temperature (°C)",
-}
-_DAILY = _ALIASES | {"air_temp": "Temperature (°C)", "precip": "Precipitation (mm)"}
-_FACTORS = {
-    "surface": FACTOR["category"],
-    "light": FACTOR["category"],
-    "hour": FACTOR["hour"],
-    "month": FACTOR["month"],
-}
-"""Marked as the import marks them, so that example crashes work like imported ones."""
 _ROADS = (
     Category("motorway", "Motorway", INK, 1.0),
     Category("primary", "Primary road", "#555555", 0.5),
@@ -42,26 +25,16 @@ _SURFACES = (
 
 
 def example_layers(region: Region) -> dict[str, tuple[Features, Symbology]]:
-    kind = Qgis.WkbType
+    point, line, polygon = Qgis.WkbType.Point, Qgis.WkbType.LineString, Qgis.WkbType.Polygon
     return {
-        "areas": (_features(region.areas, kind.Polygon), Plain("#eeeae0")),
-        "roads": (_features(region.roads, kind.LineString), Categorised("road_class", _ROADS)),
-        "crashes": (_features(region.crashes, kind.Point), Categorised("surface", _SURFACES)),
-        "readings": (_features(region.readings, kind.Point, _DAILY), Plain("#009e73")),
-        "stations": (_features(region.stations, kind.Point), Plain("#009e73", emphasis=1.0)),
+        "areas": (_features(region.areas, polygon, f.AREAS), Plain("#eeeae0")),
+        "roads": (_features(region.roads, line, f.ROADS), Categorised("road_class", _ROADS)),
+        "crashes": (_features(region.crashes, point, f.CRASHES), Categorised("surface", _SURFACES)),
+        "readings": (_features(region.readings, point, f.READINGS), Plain("#009e73")),
+        "stations": (_features(region.stations, point, f.STATIONS), Plain("#009e73", emphasis=1.0)),
     }
 
 
-def _features(
-    table: SimulatedLayer, kind: Qgis.WkbType, aliases: dict[str, str] = _ALIASES
-) -> Features:
-    fields = [
-        NewField(
-            name,
-            aliases.get(name, name.replace("_", " ").capitalize()),
-            values,
-            comment=_FACTORS.get(name, ""),
-        )
-        for name, values in table.columns.items()
-    ]
-    return created(table.geometry, kind, QgsCoordinateReferenceSystem(f"EPSG:{EPSG}"), fields)
+def _features(layer: SimulatedLayer, kind: Qgis.WkbType, fields: Sequence[Field]) -> Features:
+    filled = [field.of(layer.columns[field.name]) for field in fields]
+    return created(layer.geometry, kind, QgsCoordinateReferenceSystem(f"EPSG:{EPSG}"), filled)

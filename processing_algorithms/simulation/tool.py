@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ...roadrisk_qgis.models.limits import MAX_EXAMPLE_CRASHES, MAX_EXAMPLE_SEGMENTS
 from ..framework import parameters as p
 from ..framework.base import Definition, Tool
+from . import fields as f
 
 if TYPE_CHECKING:
     from ..framework.job import Job
@@ -26,6 +27,7 @@ class ExampleData(Tool):
         "create the default region, count its crashes on its roads with the subset "
         "surface = 'wintry', krige the ratio, and compare the map with true_ratio."
     )
+    fields = {"OUTPUT": f.ALL}
 
     def define(self) -> Iterator[Definition]:
         yield p.integer(

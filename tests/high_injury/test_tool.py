@@ -5,11 +5,12 @@ import pytest
 import shapely
 from hypothesis import given
 from hypothesis import strategies as st
+from importing.files import write
 
 from roadrisk.roadrisk_qgis.models.roads.graph import build_graph
 from roadrisk.roadrisk_qgis.models.roads.routes import chain_routes
 
-from harness import ORIGIN, lines, memory_layer, points, read, refusal, run
+from harness import ORIGIN, UTM, lines, memory_layer, points, read, refusal, run
 
 MAIN = [(0, 0), (3000, 0)], [(6000, 0), (3000, 0)], [(6000, 0), (10_000, 0)]
 CROSS = [(3000, -5000), (3000, 0), (3000, 5000)]
@@ -135,3 +136,26 @@ def test_corridors_lie_on_the_roads_and_count_no_crash_twice(roads, places, shar
     assert result["ROAD_SHARE"] <= share + 1e-6 or len(found) == 1
     assert result["CRASH_SHARE"] == pytest.approx(found.crashes.sum() / on_roads)
     assert share < 1 or found.crashes.sum() == on_roads
+
+
+def test_the_report_says_what_was_counted_from_the_import_on(tmp_path):
+    rows = [
+        [ORIGIN[0] + 20 * n, ORIGIN[1] + (500 if n < 10 else 2), 2019 + n % 2, 1 + n % 3]
+        for n in range(120)
+    ]
+    table = write(
+        tmp_path / "police.csv", [["x", "y", "when", "cost"], *rows, *[["", "", 1, 1]] * 5]
+    )
+    crashes = run("importcrashes", INPUT=table, X="x", Y="y", CRS=UTM, YEAR="when")["OUTPUT"]
+    report = tmp_path / "report.html"
+    corridors(lines(*MAIN), crashes, FILTER="cost > 1", WEIGHT="cost", REPORT=report)
+    text = report.read_text("utf-8")
+    for words in (
+        "crashes from police.csv, 2019 and 2020, where cost",
+        "each weighted by cost",
+        "5 of 125 rows (4%), rejected on import: no coordinates",
+        "6 of 80 crashes",
+        "Within 25 m",
+    ):
+        assert words in text
+    assert str(tmp_path / "police.csv") not in text

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from importing.files import as_bytes, unfallatlas, write
 from qgis.core import QgsProcessingFeedback
 
-from roadrisk.roadrisk_qgis.models.importing import files, formats, tables
+from roadrisk.roadrisk_qgis.models.importing import files, formats, gathering, tables
 
 from harness import files_in, read, refusal, renderer_of, run, run_process
 
@@ -343,7 +343,8 @@ def test_size_limits_count_what_is_unpacked(tmp_path, monkeypatch):
         patch.setattr(files, "MAX_IMPORT_FILE_BYTES", 100_000)
         for name in ("a.csv.gz", "a.zip", "a.xlsx"):
             assert "0.1 MB unpacked" in refusal("importcrashes", INPUT=tmp_path / name)
-    monkeypatch.setattr(tables, "MAX_IMPORT_ROWS", 9)
+    for module in (gathering, tables):
+        monkeypatch.setattr(module, "MAX_IMPORT_ROWS", 9)
     assert "9 rows" in refusal("importcrashes", INPUT=write(tmp_path / "b.csv", unfallatlas(10)))
 
 

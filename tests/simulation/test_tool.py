@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from harness import read, run
+from roadrisk.roadrisk_qgis.models.importing.roles import FACTOR, OUTCOME, roles
+
+from harness import open_layer, read, run
 
 
 @pytest.mark.parametrize("segments", [20, 137, 3000])
@@ -40,3 +42,14 @@ def test_readings_are_daily_with_gaps_and_two_poor_stations(town):
     assert set(readings.station_id) <= set(read(town["stations"]).station_id)
     assert (readings.air_temp - readings.true_temp).std() == pytest.approx(0.2, abs=0.01)
     assert readings.precip.min() == 0 and 0.2 < (readings.precip > 0).mean() < 0.5
+
+
+def test_the_crashes_have_the_roles_of_imported_ones(town):
+    comments = {field.name(): field.comment() for field in open_layer(town["crashes"]).fields()}
+    assert roles(comments) == {
+        "month": FACTOR["month"],
+        "hour": FACTOR["hour"],
+        "surface": FACTOR["category"],
+        "light": FACTOR["category"],
+        "severity": OUTCOME,
+    }

@@ -1,19 +1,20 @@
 """Crashes, their classes and their victims, summed for each area and period."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas
 
 from ..arrays import Bools, Floats, Ints, Labels
-from ..dates import Days, Period
+from ..dates import Days, Period, years_and_months
 from ..design import usable_rows
 from ..errors import InputError
 from ..limits import MAX_AREA_PERIODS, MAX_COVARIATE_CLASSES
 from ..periods import Spans
 from ..progress import SILENT, Progress
 from ..wording import listed
+from ..years import years_covered
 from .coverage import Coverage, find_coverage
 
 _NAMED = 6
@@ -23,6 +24,8 @@ _SEVERITIES = ["none", "slight", "serious", "fatal"]
 
 @dataclass(frozen=True)
 class CrashesToCount:
+    """Each crash's area, time, class and amounts, such as its victims."""
+
     area: Ints
     """-1 for none."""
     area_count: int
@@ -37,6 +40,8 @@ class CrashesToCount:
 
 @dataclass(frozen=True)
 class Timing:
+    """The periods to count by, and the first and last day to count."""
+
     period: Period = Period.WHOLE
     start: np.datetime64 | None = None
     end: np.datetime64 | None = None
@@ -48,6 +53,8 @@ class Timing:
 
 @dataclass(frozen=True)
 class Calendar:
+    """The periods that are counted: each one's label, first day and length in days."""
+
     labels: Labels
     starts: Days
     lengths: Ints
@@ -62,6 +69,7 @@ class Calendar:
 
     @property
     def partial(self) -> Bools:
+        """The periods of which the data cover some days, but not all."""
         return (self.days > 0) & (self.days < self.lengths)
 
 
@@ -73,20 +81,30 @@ class Totals:
     crashes: Floats
     classes: dict[str, Floats]
     sums: dict[str, Floats]
+    counted: Bools
     reasons: Labels
-    """Why each crash was not counted; None if it was."""
+    """Why each crash that was not counted was not."""
     left_out: dict[str, int]
+    wanted: int
+    """How many crashes are not dated outside the time that was asked for."""
+    lost: dict[str, int]
+    """`left_out`, of those alone."""
     warnings: list[str]
 
 
 def aggregate(crashes: CrashesToCount, timing: Timing, progress: Progress = SILENT) -> Totals:
+    """Sum the crashes, each class and each amount by area and period.
+
+    A period that the data do not cover is NaN, and one that they cover without a crash is 0.
+    """
     size, spans, gaps = len(crashes.area), crashes.spans, dict(crashes.no_area)
     weights = np.ones(size) if crashes.counts is None else crashes.counts
-    calendar, period = None, np.zeros(size, dtype=np.int64)
+    calendar, period, wanted = None, np.zeros(size, dtype=np.int64), np.ones(size, dtype=bool)
     if spans is not None:
         calendar = _calendar(spans, np.nan_to_num(weights), timing)
         period = _periods(spans, calendar, timing.period)
         gaps |= {"no date": ~spans.known, "a date outside START to END": period < 0}
+        wanted = ~spans.known | (period >= 0)
     elif timing.period is not Period.WHOLE or timing.start or timing.end:
         raise InputError("To count by period, or from START to END, set DATE or YEAR.")
     shape = crashes.area_count, len(calendar.starts) if calendar else 1
@@ -101,29 +119,40 @@ def aggregate(crashes: CrashesToCount, timing: Timing, progress: Progress = SILE
     if calendar:
         blank = (calendar.days == 0) | (calendar.partial & timing.whole_only)
 
-    def total(values: Floats) -> Floats:
+    def total(values: Floats | Bools) -> Floats:
         progress(0.5)
         sums = np.bincount(cell, values[counted], shape[0] * shape[1]).reshape(shape)
         return np.where(blank, np.nan, sums)
 
     def known_total(values: Floats) -> Floats:
-        unknown = (total(np.isnan(values) * 1.0) > 0) & (total(np.isfinite(values) * 1.0) == 0)
+        unknown = (total(np.isnan(values)) > 0) & (total(np.isfinite(values)) == 0)
         return np.where(unknown, np.nan, total(np.nan_to_num(values)))
 
     numbers = total(weights)
     members = {} if crashes.classes is None else _class_members(crashes.classes, counted)
-    why = np.full(size, None, dtype=object)
+    why = np.full(size - int(counted.sum()), None, dtype=object)
     for reason, rows in reversed(gaps.items()):
-        why[rows] = reason
+        why[rows[~counted]] = reason
     return Totals(
         calendar=calendar,
         crashes=numbers,
-        classes={name: total(weights * rows) for name, rows in members.items()},
+        classes={name: total(np.where(rows, weights, 0)) for name, rows in members.items()},
         sums={name: known_total(values) for name, values in crashes.amounts.items()},
+        counted=counted,
         reasons=why,
         left_out=left_out,
+        wanted=int(wanted.sum()),
+        lost={
+            reason: n for reason in left_out if (n := int((why[wanted[~counted]] == reason).sum()))
+        },
         warnings=_warnings(crashes, counted, calendar, timing),
     )
+
+
+def years_of(spans: Spans, counted: Bools) -> tuple[tuple[int, ...], float | None]:
+    """The calendar years of the counted crashes, and how many years' worth they are, if certain."""
+    years, months = years_and_months(spans.first)
+    return years_covered(years, None if spans.unit is Period.YEAR else months, counted)
 
 
 def _calendar(spans: Spans, weights: Floats, timing: Timing) -> Calendar:
@@ -165,25 +194,22 @@ def _require_room(shape: tuple[int, int], calendar: Calendar | None) -> None:
         raise InputError(
             f"{shape[0]:,} areas by {shape[1]:,} periods, from {calendar.labels[0]} to "
             f"{calendar.labels[-1]}, is more than the limit of {MAX_AREA_PERIODS:,} rows. Choose "
-            "a longer "
-            "PERIOD, or set START and END."
+            "a longer PERIOD, or set START and END."
         )
 
 
 def _class_members(labels: Labels, counted: Bools) -> dict[str, Bools]:
     """Severities from mild to fatal, and other classes by name. Letter case does not matter."""
-    key_of = {label: (label or UNKNOWN_CLASS).lower() for label in Counter(labels[counted])}
-    keys = set(key_of.values())
+    codes, found = pandas.factorize(labels)  # None has the code -1, and so the last key.
+    key_of = np.array([*(label.lower() for label in found), UNKNOWN_CLASS], dtype=object)
+    keys = set(key_of[pandas.unique(codes[counted])])
     if len(keys) > MAX_COVARIATE_CLASSES:
         raise InputError(
             f"CLASS has {len(keys):,} different values, and the limit is "
-            f"{MAX_COVARIATE_CLASSES}. Choose a "
-            "field such as severity."
+            f"{MAX_COVARIATE_CLASSES}. Choose a field such as severity."
         )
     order = [key for key in _SEVERITIES if key in keys] + sorted(keys - set(_SEVERITIES))
-    code_of = {label: order.index(key) for label, key in key_of.items()}
-    codes = np.array([code_of.get(label, -1) for label in labels])
-    return {key: codes == code for code, key in enumerate(order)}
+    return {key: (key_of == key)[codes] for key in order}
 
 
 def _warnings(
@@ -212,7 +238,7 @@ def _warnings(
     for name, values in crashes.amounts.items():
         if unknown := int(np.isnan(values[counted]).sum()):
             lines.append(f"{name} is empty in {unknown:,} crashes, so its sums may be too low.")
-    empty = crashes.area_count - len(np.unique(crashes.area[counted]))
+    empty = crashes.area_count - np.count_nonzero(np.bincount(crashes.area[counted]))
     if empty and counted.sum() > 20 * crashes.area_count:
         lines.append(
             f"{empty:,} of {crashes.area_count:,} areas have no crash at all, and count as 0. If "

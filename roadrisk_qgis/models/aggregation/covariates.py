@@ -17,6 +17,8 @@ LEAST_KNOWN = 0.7
 
 @dataclass(frozen=True)
 class CovariateTable:
+    """Rows of values that each hold for a stretch of time, for an area, or for both."""
+
     values: Mapping[str, Floats]
     summed: Sequence[str]
     spans: Spans | None
@@ -66,7 +68,7 @@ def per_period(
     for done, (name, column) in enumerate(table.values.items()):
         progress(done / len(table.values))
         values = column[rows][source]
-        known, weighted = total(days * np.isfinite(values)), days * np.nan_to_num(values)
+        known, weighted = total(np.where(np.isnan(values), 0, days)), days * np.nan_to_num(values)
         if name in table.summed:
             result = np.where(known >= needed, total(weighted / lengths[source]), np.nan)
         else:

@@ -22,6 +22,8 @@ _ABRUPT = 0.5
 
 @dataclass(frozen=True)
 class Coverage:
+    """The days for which a count of zero means that there was no crash."""
+
     origin: np.datetime64
     covered: Bools
     """For each day from `origin`."""
@@ -30,6 +32,7 @@ class Coverage:
 
     @property
     def days(self) -> Days:
+        """The date of each entry of `covered`."""
         return later(self.origin, np.arange(len(self.covered)))
 
     def gaps(self) -> list[tuple[np.datetime64, np.datetime64]]:
@@ -93,7 +96,10 @@ def find_coverage(
 
 def _cut_off(never: Bools, months: Ints, daily: Floats, covered: Bools) -> bool:
     """Whether crashes stop at once at the empty months, as a filter makes them. Seasons fade."""
-    sums, days = np.bincount(months, daily * covered, 12), np.bincount(months, covered, 12)
+    sums, days = (
+        np.bincount(months, np.where(covered, daily, 0), 12),
+        np.bincount(months, covered, 12),
+    )
     beside = (np.roll(never, 1) | np.roll(never, -1)) & ~never & (days > 0)
     if not beside.any():
         return False

@@ -16,6 +16,8 @@ _SLIVER = 1e-4
 
 @dataclass(frozen=True)
 class RouteCells:
+    """The cells of all routes, in order along one measure in metres."""
+
     graph: RoadGraph
     routes: Routes
     edge_measure: Floats

@@ -17,10 +17,14 @@ from ..roads.graph import build_graph
 from .cells import RouteCells
 
 _HALVINGS = 3
+_CONCENTRATED = 1.5
+"""Corridors should hold at least this many times their share of unseen crashes."""
 
 
 @dataclass(frozen=True)
 class CorridorSettings:
+    """Lengths are in metres, and `length_share` is the share of the roads to choose."""
+
     window: float = 1000.0
     step: float = 100.0
     length_share: float = 0.1
@@ -52,9 +56,18 @@ class Curve:
     unseen_harm: Floats
     """The same for roads chosen with half of the crashes, and scored on the other half."""
 
+    def at(self, length_share: float) -> tuple[float, float]:
+        """The shares of the harm, and of the unseen harm, on the worst `length_share` of roads."""
+        seen, unseen = (
+            np.interp(length_share, self.length, c) for c in (self.harm, self.unseen_harm)
+        )
+        return float(seen), float(unseen)
+
 
 @dataclass(frozen=True)
 class HighInjuryNetwork:
+    """The chosen corridors, and how much of the harm on all roads they hold."""
+
     settings: CorridorSettings
     corridors: Corridors
     matches: Matches
@@ -65,15 +78,35 @@ class HighInjuryNetwork:
 
     @property
     def road_share(self) -> float:
+        """The corridors' length / the length of all roads."""
         return float(self.corridors.length.sum() / self.total_length)
 
     @property
     def harm_share(self) -> float:
+        """The harm on the corridors / the harm on all roads."""
         return float(self.corridors.harm.sum() / self.total_harm)
 
     @property
     def unseen_share(self) -> float:
-        return float(np.interp(self.road_share, self.curve.length, self.curve.unseen_harm))
+        """What as much road, chosen with half of the crashes, holds of the other half's harm."""
+        return self.curve.at(self.road_share)[1]
+
+    @property
+    def corridor_shares(self) -> Floats:
+        """Each corridor's share of the harm on all roads."""
+        return self.corridors.harm / self.total_harm
+
+    @property
+    def is_concentrated(self) -> bool:
+        """Whether the worst roads hold at least 1.5 times their share of unseen harm."""
+        # Past half of the roads no choice can hold much more than its share, so judge the first.
+        judged = min(self.road_share, 0.2)
+        return self.curve.at(judged)[1] >= _CONCENTRATED * judged
+
+    @property
+    def ran_out_of_crashes(self) -> bool:
+        """Whether the corridors hold all the harm on far less road than was asked for."""
+        return self.road_share < 0.8 * self.settings.length_share and self.harm_share > 0.999
 
 
 def find_high_injury_network(
@@ -85,6 +118,10 @@ def find_high_injury_network(
     wanted: Bools | None = None,
     progress: Progress = SILENT,
 ) -> HighInjuryNetwork:
+    """The windows with most harm per metre, up to a share of the length, merged into corridors.
+
+    Harm is the sum of the weights of the `wanted` crashes. `routes` names each road's route.
+    """
     _check(settings)
     graph = build_graph(roads, settings.tolerance, None, progress.part(0, 0.3))
     width = round(settings.window / settings.step)
@@ -120,12 +157,15 @@ def find_high_injury_network(
         )
         return np.asarray(np.interp(grid, *shares))
 
+    def caught_unseen(seen: Bools) -> Floats:
+        return caught(ranked(by_cell(np.where(seen, harm, 0))), by_cell(np.where(seen, 0, harm)))
+
     total = by_cell(harm)
     turn = in_background(lambda: ranked(total), progress.held(0.65))
     rng = np.random.default_rng(settings.seed)
     halves = [rng.permutation(len(harm)) % 2 == 1 for _ in range(_HALVINGS)]
     unseen = on_threads(
-        lambda seen: caught(ranked(by_cell(harm * seen)), by_cell(harm * ~seen)),
+        caught_unseen,
         [seen for half in halves for seen in (half, ~half) if harm[~seen].any()],
         progress.part(0.7, 0.9),
     )
@@ -163,7 +203,7 @@ def _turns(harm: Floats, length: Floats, route: Ints, width: int, window: float)
     worth no more than what it adds, or else every cluster would trail a window of empty road.
     """
     count = len(harm)
-    queue = [(0.0, 0, 0)][:0]
+    queue = []
     for start in range(count):
         stop = start + 1
         while stop < min(start + width, count) and route[stop] == route[start]:
@@ -181,11 +221,9 @@ def _turns(harm: Floats, length: Floats, route: Ints, width: int, window: float)
         cells, new_harm, new_length = 0, 0.0, 0.0
         for cell in range(start, stop):
             if turn[cell] < 0:
-                cells, new_harm, new_length = (
-                    cells + 1,
-                    new_harm + harm[cell],
-                    new_length + length[cell],
-                )
+                cells += 1
+                new_harm += harm[cell]
+                new_length += length[cell]
         if not cells:
             continue
         closes_gap = turn[start] >= 0 and turn[stop - 1] >= 0
@@ -210,6 +248,7 @@ def _merge(
     run = expand(last - first + 1)[0]
     length, count, total = (np.bincount(run, v[chosen]) for v in (cells.length, crashes, harm))
     per_km = 1000 * total / np.maximum(length, window)
+    # In single precision, so that rounding errors do not decide between equal corridors.
     order = np.argsort(-per_km.astype(np.float32), kind="stable")
     first, last = first[order], last[order]
     routes = cells.names[cells.route[first]]

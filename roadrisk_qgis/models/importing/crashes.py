@@ -140,7 +140,12 @@ def import_crashes(
 
 
 def _mark_repeats(
-    table: TextTable, xy: Floats, placed: Bools, reasons: Labels, seen: dict[int, str], progress: Progress
+    table: TextTable,
+    xy: Floats,
+    placed: Bools,
+    reasons: Labels,
+    seen: dict[int, str],
+    progress: Progress,
 ) -> None:
     """Reject the crashes that an earlier file had, as when a zip lies beside its contents.
 

@@ -11,7 +11,17 @@ from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, Labels
 from ..clock import hours
-from ..dates import FIRST_YEAR, LAST_YEAR, Days, is_date, later, parse_dates, parse_months, weekdays, years_and_months
+from ..dates import (
+    FIRST_YEAR,
+    LAST_YEAR,
+    Days,
+    is_date,
+    later,
+    parse_dates,
+    parse_months,
+    weekdays,
+    years_and_months,
+)
 from ..errors import InputError
 from ..parsing import Column
 from ..progress import Progress

@@ -64,7 +64,10 @@ def place(
             outcome[earlier & (np.hypot(east, north) * unit > MAX_DISAGREEMENT)] = len(reasons)
             reasons.append(f"positions disagree: {position.x} and {position.y} are over 1 km away")
         open_rows = (outcome == _MISSING) | ((outcome == _PLACEHOLDER) & (own == _PLACED))
-        points, outcome = np.where(open_rows[:, None], xy, points), np.where(open_rows, own, outcome)
+        points, outcome = (
+            np.where(open_rows[:, None], xy, points),
+            np.where(open_rows, own, outcome),
+        )
     return points, outcome == _PLACED, np.array(reasons, dtype=object)[outcome]
 
 

@@ -7,12 +7,13 @@ from scipy import fft, ndimage
 
 from ..arrays import Floats
 
-Field = Callable[[Floats], Floats]
+Surface = Callable[[Floats], Floats]
+"""Gives a value for each row of x and y."""
 
 
 def random_field(
     rng: np.random.Generator, side: float, reach: float, smooth: bool = False
-) -> Field:
+) -> Surface:
     """A unit-variance Gaussian field on a square, with practical range `reach` metres.
 
     Its covariance is exponential, or Gaussian if `smooth`. Drawn on a grid by circulant embedding.

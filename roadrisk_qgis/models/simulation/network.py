@@ -19,6 +19,8 @@ _TOWN_RADIUS = 7 * SPACING
 
 @dataclass(frozen=True)
 class Network:
+    """Roads in a square of `side` metres."""
+
     side: float
     vertices: Floats
     """Four for each road."""
@@ -28,10 +30,12 @@ class Network:
 
     @property
     def lengths(self) -> Floats:
+        """Each road's length in metres."""
         return np.asarray(np.linalg.norm(np.diff(self.vertices, axis=1), axis=2).sum(axis=1))
 
     @property
     def midpoints(self) -> Floats:
+        """The point halfway between each road's two inner vertices."""
         return np.asarray(self.vertices[:, 1:3].mean(axis=1))
 
 
@@ -56,7 +60,7 @@ def simulate_network(rng: np.random.Generator, count: int) -> Network:
     crosses_river = (row[one] <= river_row) != (row[other] <= next_river_row)
 
     cost = np.where(road_class == LOCAL, 3 + rng.random(len(one)) - 1.2 * urban, 1.0)
-    cost += 10 * (crosses_river & (road_class > PRIMARY)) + 1e-6 * rng.random(len(one))
+    cost += np.where(crosses_river & (road_class > PRIMARY), 10, 0) + 1e-6 * rng.random(len(one))
     lattice = sparse.csr_matrix((cost, (one, other)), shape=(node.size, node.size))
     in_tree = np.isin(cost, csgraph.minimum_spanning_tree(lattice).data)
     kept = np.sort(np.lexsort((cost, ~in_tree))[:count])
@@ -78,5 +82,5 @@ def _place_junctions(rng: np.random.Generator, lattice: Ints, side: float) -> tu
     closeness = np.exp(-((distances / min(_TOWN_RADIUS, side / 3)) ** 2))
     pull = (towns[np.minimum(nearest, len(towns) - 1)] - places[:, None]) * closeness[..., None]
     places += 0.65 * pull.sum(axis=1) / np.maximum(closeness.sum(axis=1), 1)[:, None]
-    sway = [random_field(rng, side, 30 * SPACING, smooth=True)(places) for _ in "xy"]
+    sway = [random_field(rng, side, 30 * SPACING, smooth=True)(places) for _ in range(2)]
     return places + 1.1 * SPACING * np.column_stack(sway), closeness.max(axis=1)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Floats, Geometries
 from ..dates import later
-from .fields import Field, random_field
+from .fields import Surface, random_field
 from .network import CLASSES, MOTORWAY, SPACING, Network, simulate_network
 
 EPSG = 32615
@@ -22,12 +22,16 @@ _MOST_DAILY_STATIONS = 20
 
 @dataclass(frozen=True)
 class SimulatedLayer:
+    """Geometries, and a value of each column for each of them."""
+
     geometry: Geometries
     columns: dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
 class Region:
+    """The layers of one simulated region. `readings` is the daily weather at some stations."""
+
     roads: SimulatedLayer
     crashes: SimulatedLayer
     stations: SimulatedLayer
@@ -37,8 +41,8 @@ class Region:
 
 @dataclass(frozen=True)
 class _Climate:
-    relief: Field
-    snow_belt: Field
+    relief: Surface
+    snow_belt: Surface
 
     def elevation(self, points: Floats) -> Floats:
         return 320 + 70 * self.relief(points)
@@ -51,7 +55,10 @@ class _Climate:
 
 
 def simulate_region(segments: int, crashes: int | None = None, seed: int = 0) -> Region:
-    """`crashes` defaults to `CRASHES_PER_SEGMENT` for each of the `segments` roads."""
+    """A region of `segments` roads. By default each has `CRASHES_PER_SEGMENT` on average.
+
+    A road's expected crashes go as traffic^0.6 * length^0.8, times a smooth and a gamma factor.
+    """
     rng = np.random.default_rng(seed)
     network = simulate_network(rng, segments)
     side = network.side
@@ -71,12 +78,8 @@ def _on_map(network: Network, points: Floats) -> Floats:
 def _roads(
     rng: np.random.Generator, network: Network, climate: _Climate, crashes: int
 ) -> SimulatedLayer:
-    kind, urban, middle, count = (
-        network.road_class,
-        network.urban,
-        network.midpoints,
-        len(network.urban),
-    )
+    kind, urban, middle = network.road_class, network.urban, network.midpoints
+    count = len(kind)
     traffic = np.array([24_000, 7000, 2400, 700])[kind] * (1 + 3 * urban)
     aadt = np.round(traffic * rng.lognormal(0, 0.35, count), -1)
     speed = np.where((urban > 0.4) & (kind != MOTORWAY), 50, np.array([120, 100, 80, 70])[kind])
@@ -111,6 +114,7 @@ def _crashes(
 
     wintry = rng.random(count) < roads.columns["true_ratio"][road]
     wet = ~wintry & (rng.random(count) < 0.22)
+    surface = np.select([wintry, wet], [2, 1], 0)
     cold_month = rng.choice([10, 11, 12, 1, 2, 3], count, p=[0.02, 0.1, 0.26, 0.29, 0.23, 0.1])
     month = np.where(wintry, cold_month, rng.integers(1, 13, count))
     year = rng.integers(YEARS.start, YEARS.stop, count)
@@ -122,14 +126,15 @@ def _crashes(
     light = np.digitize(after_sunset, [-0.3, 0.7])
 
     fast = (roads.columns["speed_kmh"][road] - 70) / 30
-    harm = 0.5 * fast + 0.4 * (light == 2) - 0.3 * wintry + rng.logistic(size=count)
+    harm = 0.5 * fast + np.where(light == 2, 0.4, 0) - np.where(wintry, 0.3, 0)
+    harm += rng.logistic(size=count)
     columns = {
         "road_id": road + 1,
         "date": later(first.astype("datetime64[D]"), rng.integers(0, days)),
         "year": year,
         "month": month,
         "hour": hour,
-        "surface": np.array(["dry", "wet", "wintry"], dtype=object)[wet + 2 * wintry],
+        "surface": np.array(["dry", "wet", "wintry"], dtype=object)[surface],
         "light": np.array(["day", "twilight", "dark"], dtype=object)[light],
         "severity": np.array(["slight", "serious", "fatal"], dtype=object)[
             np.digitize(harm, [2, 4.5])

@@ -15,6 +15,8 @@ BLOCK = 200.0
 
 @dataclass(frozen=True)
 class Valleys:
+    """Streets, of which neighbours across a river are far apart by road."""
+
     geometries: Geometries
     bank: Ints
     """Which strip of land, between two rivers, each street starts on."""
