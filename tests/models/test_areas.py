@@ -3,8 +3,10 @@
 from itertools import permutations
 
 import numpy as np
+import pytest
 import shapely
 
+from roadrisk.roadrisk_qgis.models import areas as module
 from roadrisk.roadrisk_qgis.models.areas import area_of_points
 
 
@@ -32,3 +34,20 @@ def test_borders_and_overlaps_do_not_depend_on_row_order():
         assert areas[area_of_points(areas, points)].tolist() == [west, west, east, inner]
     named = area_of_points(shapes(west, east), points, names=shapes("b", "a"))
     assert named.tolist() == [1, 1, 1, 1]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_among_many_points_each_gets_the_area_that_it_gets_alone(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    discs = shapely.buffer(shapely.points(rng.uniform(0, 100, (12, 2))), rng.uniform(0.1, 25, 12))
+    holed = shapely.box(0, 0, 60, 60) - shapely.Point(30, 30).buffer(9)
+    sliver = shapely.Polygon([(0, 100), (100, 0), (100, 0.01)])
+    areas = shapes(*discs[:9], shapely.union_all(discs[9:]), holed, sliver, None, shapely.Polygon())
+    borders = shapely.get_coordinates(shapely.segmentize(areas, 1))
+    places = np.vstack([rng.uniform(-50, 150, (20_000, 2)), borders])
+    points = shapes(None, *shapely.points(places + rng.normal(0, 0.01, places.shape)), None)
+    alone = area_of_points(areas, points)
+    monkeypatch.setattr(module, "_MANY_POINTS", 0)
+    np.testing.assert_array_equal(area_of_points(areas, points), alone)
+    assert len(module._stand_ins(points, shapely.get_parts(areas))[0]) < len(points) / 2
+    assert (area_of_points(shapes(None), points) == -1).all()
