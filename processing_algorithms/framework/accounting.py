@@ -13,7 +13,7 @@ from ...roadrisk_qgis.layers.reading import InputTable
 from ...roadrisk_qgis.layers.records import stored_record
 from ...roadrisk_qgis.models import clock
 from ...roadrisk_qgis.models.arrays import Bools, Floats
-from ...roadrisk_qgis.models.dates import FIRST_YEAR, LAST_YEAR, parse_dates
+from ...roadrisk_qgis.models.dates import FIRST_YEAR, LAST_YEAR, parse_dates, years_and_months
 from ...roadrisk_qgis.models.errors import InputError
 from ...roadrisk_qgis.models.lineage import Account, FieldNote, Lineage, Role
 from ...roadrisk_qgis.models.years import years_covered
@@ -102,10 +102,9 @@ def _years_and_months(crashes: InputTable) -> tuple[Floats, Floats | None] | Non
     }
     if "date" in named:
         with suppress(InputError):
-            days = parse_dates(named["date"])
-            months = np.where(np.isnat(days), np.nan, days.astype("M8[M]").astype(np.int64))
-            if np.isfinite(months).any():
-                return 1970 + months // 12, months % 12 + 1
+            years, months = years_and_months(parse_dates(named["date"]))
+            if np.isfinite(years).any():
+                return years, months
     if "year" not in named:
         return None
     years = named["year"].numbers()
