@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...roadrisk_qgis.models.arrays import round_number
+from ...roadrisk_qgis.models.kriging.empirical import EmpiricalVariogram
 from ...roadrisk_qgis.models.kriging.surface import Surface
 from ...roadrisk_qgis.models.kriging.validation import LeaveOneOut
-from ...roadrisk_qgis.models.kriging.variogram import EmpiricalVariogram, Variogram
+from ...roadrisk_qgis.models.kriging.variogram import Variogram
 from ...roadrisk_qgis.palette import (
     BLUE,
     GREY,
@@ -113,20 +114,18 @@ def variogram_figure(
 
 def leave_one_out_figure(left_out: LeaveOneOut) -> Figure:
     def draw(canvas: "Canvas") -> None:
-        known = ~np.isnan(left_out.predicted)
-        observed, predicted = left_out.observed[known], left_out.predicted[known]
+        known = left_out.known()
+        observed, predicted = known.observed, known.predicted
         scatter, spread = canvas.subplots(1, 2)
         step = len(observed) // _MOST_DOTS + 1
         scatter.plot(predicted[::step], observed[::step], ".", ms=3, mec="none", color="#a9b4be")
-        groups = np.array_split(np.argsort(predicted), int(np.clip(len(observed) // 15, 1, 10)))
-        means = np.array([[predicted[group].mean(), observed[group].mean()] for group in groups])
         ends = [predicted.min(), predicted.max()]
         scatter.plot(ends, ends, color=INK, lw=1)
-        scatter.plot(*means.T, "o", color=RED, ms=5)
+        scatter.plot(*left_out.group_means(), "o", color=RED, ms=5)
         scatter.set(xlabel="Predicted without the feature", ylabel="Observed")
         scatter.locator_params(nbins=5)
 
-        errors = left_out.standardised_errors[known].clip(-4, 4)
+        errors = known.standardised_errors.clip(-4, 4)
         counts, edges = np.histogram(errors, np.linspace(-4, 4, 33), density=True)
         spread.stairs(counts, edges, fill=True, color=GREY)
         z = np.linspace(-4, 4, 100)

@@ -12,6 +12,7 @@ from ...roadrisk_qgis.models.kriging.predictor import Prediction
 from ...roadrisk_qgis.models.kriging.surface import Surface
 from ...roadrisk_qgis.models.kriging.validation import LeaveOneOut
 from ...roadrisk_qgis.palette import Scale, number
+from . import fields as f
 
 
 def hotspot_raster(
@@ -32,13 +33,13 @@ def prediction_layer(
 ) -> tuple[Features, Symbology]:
     limit = number(threshold)
     fields = [
-        NewField("trend", "Regression alone", prediction.trend, in_tip=False),
-        NewField("pred", "Prediction", prediction.value),
-        NewField("pred_se", "Standard error of the prediction", prediction.standard_error),
-        NewField("p_exceed", f"Probability above {limit}", prediction.p_exceed),
-        NewField("loo_pred", "Leave-one-out prediction", left_out.predicted, in_tip=False),
-        NewField("loo_se", "Leave-one-out standard error", left_out.standard_error, in_tip=False),
+        f.TREND.of(prediction.trend),
+        f.PREDICTION.of(prediction.value),
+        f.STANDARD_ERROR.of(prediction.standard_error),
+        f.P_EXCEED.of(prediction.p_exceed, threshold=limit),
+        f.LEFT_OUT.of(left_out.predicted),
+        f.LEFT_OUT_ERROR.of(left_out.standard_error),
         *more,
     ]
     missing = "Not predicted" if np.isnan(prediction.value).any() else None
-    return extended(layer, fields), Graduated.of_probability("p_exceed", limit, missing)
+    return extended(layer, fields), Graduated.of_probability(f.P_EXCEED.name, limit, missing)

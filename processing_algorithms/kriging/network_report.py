@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-import numpy as np
-
+from ...roadrisk_qgis.models.kriging.comparison import Contest, Rival
 from ...roadrisk_qgis.models.kriging.field_kriging import FieldEstimate
-from ...roadrisk_qgis.models.kriging.network_kriging import NetworkFit
+from ...roadrisk_qgis.models.kriging.network_kriging import Connectivity, NetworkFit
 from ...roadrisk_qgis.models.kriging.path_kriging import PathKriging
 from ...roadrisk_qgis.models.kriging.surface import Surface
-from ...roadrisk_qgis.models.kriging.validation import Lead, Signal, rmse_gain
+from ...roadrisk_qgis.models.kriging.validation import Lead, Signal
 from ...roadrisk_qgis.palette import BLUE, GREY, INK, distance, number
 from ...roadrisk_qgis.reports.document import Block, Figure, Report, Section, Table
 from ...roadrisk_qgis.reports.tables import features_table, measures_table
@@ -19,28 +18,18 @@ from .report_text import EVIDENCE, findings, kriging_summary, noise_text, trend_
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
-_ALONE, _STRAIGHT, _NETWORK = "Regression alone", "Straight-line kriging", "Network kriging"
+_PAIRS = [
+    (Rival.NETWORK, Rival.STRAIGHT),
+    (Rival.NETWORK, Rival.ALONE),
+    (Rival.STRAIGHT, Rival.ALONE),
+]
 _WELL_CONNECTED = 0.9
 
 
 def network_kriging_report(fit: NetworkFit, overview: Surface | None) -> Report:
     """`overview` is the map, if the report will be drawn."""
     straight, sample, name = fit.straight, fit.straight.sample, fit.straight.observations.name
-    left_out = {
-        _ALONE: straight.trend_alone,
-        _STRAIGHT: straight.chosen.leave_one_out,
-        _NETWORK: fit.leave_one_out,
-    }
-    measures = {label: model.measures() for label, model in left_out.items()}
-    winner = max(measures, key=lambda label: measures[label].log_score)
-    leads = {
-        label: Lead.of(left_out[winner], left_out[label]) for label in left_out if label != winner
-    }
-    pairs = {
-        (one, other): Lead.of(left_out[one], left_out[other])
-        for one, other in [(_NETWORK, _STRAIGHT), (_NETWORK, _ALONE), (_STRAIGHT, _ALONE)]
-    }
-    network = _network_numbers(fit)
+    contest, network = fit.contest, fit.connectivity
 
     if isinstance(fit.details, PathKriging):
         pattern, details = _path_section(fit, fit.details)
@@ -54,8 +43,8 @@ def network_kriging_report(fit: NetworkFit, overview: Surface | None) -> Report:
             [
                 "Each feature was predicted from the others, and compared with its own value. The "
                 "three models have the same features, covariates and kind of noise.",
-                measures_table(measures),
-                _leads_figure(pairs),
+                measures_table({rival.value: one for rival, one in contest.measures.items()}),
+                _leads_figure({pair: contest.leads[pair] for pair in _PAIRS}),
                 leave_one_out_figure(fit.leave_one_out),
             ],
         ),
@@ -65,20 +54,20 @@ def network_kriging_report(fit: NetworkFit, overview: Surface | None) -> Report:
             "Data",
             [
                 features_table(len(sample.rows), sample.left_out),
-                f"Separate parts of the network: {network['components']:,}. The largest holds "
-                f"{network['share_in_largest']:.1%} of the features.",
+                f"Separate parts of the network: {network.components:,}. The largest holds "
+                f"{network.share_in_largest:.1%} of the features.",
             ],
         ),
     ]
     summary = kriging_summary(straight, fit.signal, fit.coefficients, fit.prediction) | {
         "method": fit.method,
         "variogram": fit.variogram,
-        "leave_one_out": measures[_NETWORK],
-        "straight_line": measures[_STRAIGHT],
-        "winner": winner,
-        "winner_is_clear": all(lead.beyond_noise for lead in leads.values()),
-        "lead_over_straight_line": pairs[_NETWORK, _STRAIGHT],
-        "lead_over_regression": pairs[_NETWORK, _ALONE],
+        "leave_one_out": contest.measures[Rival.NETWORK],
+        "straight_line": contest.measures[Rival.STRAIGHT],
+        "winner": contest.winner.value,
+        "winner_is_clear": not contest.close_behind,
+        "lead_over_straight_line": contest.leads[Rival.NETWORK, Rival.STRAIGHT],
+        "lead_over_regression": contest.leads[Rival.NETWORK, Rival.ALONE],
         "network": network,
         **details,
     }
@@ -87,10 +76,10 @@ def network_kriging_report(fit: NetworkFit, overview: Surface | None) -> Report:
     headline, check, *rest = findings(
         straight, fit.signal, fit.leave_one_out, fit.prediction, alike
     )
-    beaten = winner != _NETWORK and leads[_NETWORK].beyond_noise
+    beaten = contest.network_is_beaten
     if beaten and straight.signal is Signal.CLEAR:
         headline = f"The pattern in {name} is mapped better by straight lines than along the roads."
-    finding = [check, _verdict(fit, winner, leads), *rest, *_network_warnings(network)]
+    finding = [check, _verdict(contest), *rest, *_network_warnings(network)]
     if isinstance(fit.details, PathKriging):
         finding.append(
             "The shortest-path method tends to be too sure of itself. Confirm its hotspots with "
@@ -101,45 +90,35 @@ def network_kriging_report(fit: NetworkFit, overview: Surface | None) -> Report:
     return Report(title, headline, finding, caution, sections, summary, ["numba"])
 
 
-def _verdict(fit: NetworkFit, winner: str, leads: Mapping[str, Lead]) -> str:
-    """`leads` are the winner's, over each of the others."""
-    close = " and ".join(label.lower() for label, lead in leads.items() if not lead.beyond_noise)
+def _verdict(contest: Contest) -> str:
+    winner, gain = contest.winner.value, contest.gain_over_straight
+    close = " and ".join(rival.value.lower() for rival in contest.close_behind)
     if close:
         text = f"{winner} scores best, but its lead over {close} is no more than noise."
     else:
         text = f"{winner} scores best, and its lead is more than noise."
-    gain = rmse_gain(fit.leave_one_out, fit.straight.chosen.leave_one_out)
     if abs(gain) >= 0.0005:
         size = f"{abs(gain):.1%} {'smaller' if gain > 0 else 'larger'}"
         text += f" Errors along the roads are {size} than by straight lines."
-    if winner == _STRAIGHT and leads[_NETWORK].beyond_noise:
+    if contest.winner is Rival.STRAIGHT and contest.network_is_beaten:
         text += " Use Regression kriging hotspots for this value."
     return text
 
 
-def _network_numbers(fit: NetworkFit) -> dict[str, float]:
-    return {
-        "components": int(fit.component.max()),
-        "share_in_largest": float(np.mean(fit.component[fit.component > 0] == 1)),
-        "features_cut_off_from_data": fit.cut_off,
-        "features_without_length": int((fit.component == 0).sum()),
-    }
-
-
-def _network_warnings(network: Mapping[str, float]) -> list[str]:
+def _network_warnings(network: Connectivity) -> list[str]:
     lines = []
-    if network["share_in_largest"] < _WELL_CONNECTED:
+    if network.share_in_largest < _WELL_CONNECTED:
         lines.append(
-            f"The roads fall into {network['components']:,} separate parts, the largest with "
-            f"{network['share_in_largest']:.0%} of the features, and nothing is carried across a "
+            f"The roads fall into {network.components:,} separate parts, the largest with "
+            f"{network.share_in_largest:.0%} of the features, and nothing is carried across a "
             "gap. If they should meet, raise TOLERANCE; Segment roads shows the gaps."
         )
-    if count := network["features_cut_off_from_data"]:
+    if count := network.features_cut_off_from_data:
         lines.append(
             f"Features with no road to any value: {count:,}. They get the trend alone, with its "
             "wider error."
         )
-    if count := network["features_without_length"]:
+    if count := network.features_without_length:
         lines.append(f"Features with no length, which join no road: {count:,}.")
     return lines
 
@@ -203,14 +182,14 @@ def _path_section(fit: NetworkFit, paths: PathKriging) -> tuple[Section, dict[st
     return Section("Spatial pattern", blocks), details
 
 
-def _leads_figure(pairs: Mapping[tuple[str, str], Lead]) -> Figure:
+def _leads_figure(pairs: Mapping[tuple[Rival, Rival], Lead]) -> Figure:
     def draw(canvas: "Canvas") -> None:
         axes = canvas.subplots()
         axes.axvline(0, color=GREY)
         for place, lead in enumerate(pairs.values()):
             colour = BLUE if lead.beyond_noise else INK
             axes.errorbar(lead.log_score, place, xerr=2 * lead.standard_error, fmt="o", c=colour)
-        labels = [f"{one} over {other.lower()}" for one, other in pairs]
+        labels = [f"{one.value} over {other.value.lower()}" for one, other in pairs]
         axes.set_yticks(range(len(pairs)), labels)
         axes.set(xlabel="Lead in log score", ylim=(len(pairs) - 0.5, -0.5))
         axes.locator_params("x", nbins=5)

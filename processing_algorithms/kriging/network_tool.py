@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ..framework import parameters as p
 from ..framework import road_parameters
 from ..framework.base import Definition, Tool
+from . import fields as f
 from . import parameters as shared
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ class NetworkKriging(Tool):
         "on the output of Count crashes on roads, map ratio with the sample size crashes and the "
         "logarithm of traffic. If the lines do not quite meet, join ends within 25 m."
     )
+    fields = {"OUTPUT": (*f.PREDICTIONS, f.COMPONENT)}
 
     def define(self) -> Iterator[Definition]:
         yield from shared.main_parameters(p.LINES)
@@ -53,7 +55,7 @@ class NetworkKriging(Tool):
         yield p.features_output(
             "OUTPUT",
             "Roads with predictions",
-            "The input's fields, then trend, pred, pred_se, p_exceed, loo_pred, loo_se, component.",
+            "The roads, with their fields and predictions.",
             p.LINES,
         )
         yield p.raster_output(

@@ -1,8 +1,10 @@
 """The parameters and outputs that the kriging tools share."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ...roadrisk_qgis.models.errors import InputError
 from ..framework import covariate_parameters as covariates
 from ..framework import parameters as p
 from ..framework.base import Definition
@@ -119,6 +121,7 @@ def read_observations(
 
     value, size = job.text("VALUE"), job.text("SAMPLE_SIZE")
     layer = job.read("INPUT", progress, [value, size, *covariates.fields(job), *more_fields])
+    _follow_lineage(job, layer, value, size)
     observations = Observations(
         name=value,
         points=midpoints(layer.geometry),
@@ -127,3 +130,21 @@ def read_observations(
         covariates=tuple(covariates.read(job, layer)),
     )
     return layer, observations
+
+
+def _follow_lineage(job: "Job", layer: "InputLayer", value: str, size: str) -> None:
+    """Refuse what is not each feature's own, and pass on which crashes were counted."""
+    note = layer.note(value)
+    if note.copied and note.role.is_outcome:
+        raise InputError(
+            f"VALUE needs each feature's own value, but '{value}' was copied whole onto each piece "
+            "when the roads were cut, so the pieces of a road would look like a spatial pattern. "
+            "Run Count crashes on roads on the pieces, and choose its field ratio; or use the "
+            "roads as they were before they were cut."
+        )
+    job.rests_on(layer, value)
+    if size:
+        job.require_own_count(layer, size, "SAMPLE_SIZE")
+        # A share's own account already says which crashes it is a share of.
+        if not note.account or replace(note.account, subset="") != layer.note(size).account:
+            job.rests_on(layer, size)

@@ -1,26 +1,33 @@
 """The report of a regression kriging."""
 
-import numpy as np
-
+from ...roadrisk_qgis.models.kriging.empirical import EmpiricalVariogram
+from ...roadrisk_qgis.models.kriging.engines import KrigingEngine
 from ...roadrisk_qgis.models.kriging.predictor import Prediction
-from ...roadrisk_qgis.models.kriging.regression_kriging import KrigingFit, Signal
+from ...roadrisk_qgis.models.kriging.regression_kriging import KrigingFit
 from ...roadrisk_qgis.models.kriging.surface import Surface
-from ...roadrisk_qgis.models.progress import Progress
+from ...roadrisk_qgis.models.kriging.validation import Signal
 from ...roadrisk_qgis.palette import distance, number
 from ...roadrisk_qgis.reports.document import Report, Section, Table
 from ...roadrisk_qgis.reports.tables import features_table, measures_table
 from .figures import leave_one_out_figure, surface_figure, variogram_figure
 from .report_text import EVIDENCE, findings, kriging_summary, noise_text, trend_section
 
+_ENGINES = {
+    KrigingEngine.BUILT_IN: "The built-in engine kriged the map and the features.",
+    KrigingEngine.PYKRIGE: (
+        "The PyKrige engine kriged the map and the features, from all features in the fit. "
+        "RoadRisk fitted the variogram, and made the leave-one-out check of the same model."
+    ),
+}
+
 
 def regression_kriging_report(
-    fit: KrigingFit, prediction: Prediction, surface: Surface, progress: Progress
+    fit: KrigingFit, prediction: Prediction, surface: Surface, empirical: EmpiricalVariogram
 ) -> Report:
     name, sample, grid = fit.observations.name, fit.sample, surface.grid
     models = {c.predictor.variogram.model.label: c for c in fit.candidates}
     measures = {label: c.leave_one_out.measures() for label, c in models.items()}
-    empirical = fit.empirical_variogram(progress)
-    cells = int(np.isfinite(surface.bands[0]).sum())
+    cells, engine = surface.cells_with_value, fit.settings.engine
 
     reach = (
         f", up to {distance(surface.max_distance)} from the data" if surface.max_distance else ""
@@ -33,6 +40,7 @@ def regression_kriging_report(
             [
                 surface_figure(surface, name, fit.threshold),
                 f"{cells:,} cells of {distance(grid.cell_size)} have a value{reach}.",
+                _ENGINES[engine],
             ],
         ),
         trend_section(fit, fit.coefficients),
@@ -55,6 +63,7 @@ def regression_kriging_report(
         Section("Data", [features_table(len(sample.rows), sample.left_out)]),
     ]
     summary = kriging_summary(fit, fit.signal, fit.coefficients, prediction) | {
+        "engine": engine,
         "variogram": fit.variogram,
         "empirical_variogram": empirical,
         "leave_one_out": measures[fit.variogram.model.label],
@@ -78,7 +87,8 @@ def regression_kriging_report(
     alike = f"Features up to about {distance(fit.variogram.range)} apart are alike."
     headline, *finding = findings(fit, fit.signal, fit.chosen.leave_one_out, prediction, alike)
     caution = fit.signal is not Signal.CLEAR
-    return Report(f"Hotspots of {name}", headline, finding, caution, sections, summary, ["numba"])
+    packages = ["numba", "pykrige"] if engine is KrigingEngine.PYKRIGE else ["numba"]
+    return Report(f"Hotspots of {name}", headline, finding, caution, sections, summary, packages)
 
 
 def _variogram_table(fit: KrigingFit) -> Table:

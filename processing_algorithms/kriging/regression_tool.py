@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ..framework import parameters as p
 from ..framework.base import Definition, Tool
+from . import fields as f
 from . import parameters as shared
 
 if TYPE_CHECKING:
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from ...roadrisk_qgis.models.kriging.regression_kriging import KrigingSettings
     from ...roadrisk_qgis.models.kriging.surface import SurfaceSettings
     from ..framework.job import Job
+
+_NEIGHBOURS = 32
 
 
 class RegressionKriging(Tool):
@@ -33,6 +36,7 @@ class RegressionKriging(Tool):
         "on the output of Count crashes on roads, map ratio with the sample size crashes, "
         "road class as a covariate, and the logarithm of traffic."
     )
+    fields = {"FEATURES": f.PREDICTIONS}
 
     def define(self) -> Iterator[Definition]:
         yield from shared.main_parameters(p.ANY_GEOMETRY)
@@ -68,7 +72,7 @@ class RegressionKriging(Tool):
                 "NEIGHBOURS",
                 "Neighbours",
                 "How many nearby features each prediction uses, up to 256; 0 is all, up to 5,000.",
-                default=32,
+                default=_NEIGHBOURS,
             ),
             p.number("NUGGET", "Nugget", "The noise variance; fitted if not set.", least=0),
             p.number(
@@ -77,6 +81,13 @@ class RegressionKriging(Tool):
             p.metres(
                 "RANGE", "Range", "The practical range of the correlation; fitted if not set."
             ),
+            p.choice(
+                "ENGINE",
+                "Engine",
+                "What kriges the map and the features. PyKrige uses all features as neighbours, "
+                "takes up to 2,000 of them, and can need minutes where Built in needs seconds.",
+                ["Built in", "PyKrige"],
+            ),
         )
         yield p.raster_output(
             "OUTPUT", "Hotspots", "Prediction, standard error, and probability above the threshold."
@@ -84,7 +95,7 @@ class RegressionKriging(Tool):
         yield p.features_output(
             "FEATURES",
             "Features with predictions",
-            "The input's fields, then trend, pred, pred_se, p_exceed, loo_pred and loo_se.",
+            "The input, with its fields and predictions.",
             p.ANY_GEOMETRY,
             optional=True,
             by_default=False,
@@ -93,6 +104,7 @@ class RegressionKriging(Tool):
         yield from shared.measure_outputs()
 
     def execute(self, job: "Job") -> Mapping[str, object]:
+        from ...roadrisk_qgis.models.kriging.engines import KrigingEngine, check_pykrige_size
         from ...roadrisk_qgis.models.kriging.regression_kriging import fit_regression_kriging
         from ...roadrisk_qgis.models.kriging.surface import predict_surface
         from .layers import hotspot_raster, prediction_layer
@@ -100,10 +112,14 @@ class RegressionKriging(Tool):
 
         layer, observations = shared.read_observations(job, job.step("Reading", 0, 0.1))
         cells = _surface_settings(job, layer)
-        cells.grid(layer.geometry)  # Refuses a vast raster before the fit.
+        settings = _settings(job)
+        grid = cells.grid(layer.geometry)  # Refuses a vast raster before the fit.
+        if settings.engine is KrigingEngine.PYKRIGE:
+            check_pykrige_size(observations.count, grid)
+            job.note("PyKrige kriges from all features, and not only from the nearest.")
         observations = observations.with_rasters(cells.rasters)
 
-        fit = fit_regression_kriging(observations, _settings(job), job.step("Fitting", 0.1, 0.4))
+        fit = fit_regression_kriging(observations, settings, job.step("Fitting", 0.1, 0.4))
         kriging = job.step("Kriging", 0.4, 0.8)
         surface = predict_surface(fit, layer.geometry, cells, kriging.part(0, 0.9))
         prediction = fit.predict_features(kriging.part(0.9, 1))
@@ -113,21 +129,27 @@ class RegressionKriging(Tool):
         job.outputs.raster("OUTPUT", *raster, writing.part(0, 0.2))
         features = prediction_layer(layer, prediction, fit.leave_one_out_by_row, fit.threshold)
         job.outputs.features("FEATURES", *features, writing.part(0.2, 0.6))
-        report = regression_kriging_report(fit, prediction, surface, writing.held(0.6))
+        empirical = fit.empirical_variogram(writing.held(0.6))
+        report = regression_kriging_report(fit, prediction, surface, empirical)
         job.outputs.report(report, writing.part(0.6, 1))
         return shared.measure_results(fit.chosen.leave_one_out, fit.trend_alone)
 
 
 def _settings(job: "Job") -> "KrigingSettings":
+    from ...roadrisk_qgis.models.kriging.engines import KrigingEngine
     from ...roadrisk_qgis.models.kriging.regression_kriging import Fitting
     from ...roadrisk_qgis.models.kriging.variogram import FixedParameters
 
+    engine, neighbours = job.choice("ENGINE", list(KrigingEngine)), job.integer("NEIGHBOURS")
+    if engine is KrigingEngine.PYKRIGE and neighbours == _NEIGHBOURS:
+        neighbours = 0  # Its default is all. Any other number was asked for, and is refused.
     return replace(
         shared.read_settings(job),
         fixed=FixedParameters(*map(job.optional_number, ["NUGGET", "PARTIAL_SILL", "RANGE"])),
         fitting=job.choice("VARIOGRAM_FIT", list(Fitting)),
         ordinary_trend=job.choice("TREND", [False, True]),
-        neighbours=job.integer("NEIGHBOURS"),
+        neighbours=neighbours,
+        engine=engine,
     )
 
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from ...roadrisk_qgis.models.design import describe_left_out
 from ...roadrisk_qgis.models.kriging.predictor import Prediction
 from ...roadrisk_qgis.models.kriging.regression_kriging import KrigingFit
@@ -45,15 +43,15 @@ def findings(
     else:
         lines = [f"There is a clear spatial pattern in {name}.", f"{check} {alike}"]
 
-    hotspots, predicted = _counts(prediction)
+    hotspots, predicted = prediction.hotspots, prediction.predicted
     what = "the overall mean" if fit.settings.threshold is None else "the threshold"
     because = ", counting their covariates' effects" if has_trend else ""
     lines.append(
         f"{hotspots:,} of {predicted:,} features ({hotspots / predicted:.1%}) are very likely "
         f"(over {VERY_LIKELY:.0%}) above {what} of {number(fit.threshold)}{because}."
     )
-    rmsse = left_out.measures().rmsse
-    if abs(rmsse - 1) > 0.1 + 2 / np.sqrt(2 * len(fit.sample.rows)):
+    if not left_out.honest_errors:
+        rmsse = left_out.measures().rmsse
         fault = "small, so the probabilities are too sure" if rmsse > 1 else "large"
         lines.append(f"The standard errors are too {fault}: RMSSE is {rmsse:.2f} and should be 1.")
     if fit.sample.left_out:
@@ -88,7 +86,7 @@ def noise_text(variogram: Variogram, weighted: bool) -> str:
 def kriging_summary(
     fit: KrigingFit, signal: Signal, coefficients: Sequence[Coefficient], prediction: Prediction
 ) -> dict[str, object]:
-    hotspots, predicted = _counts(prediction)
+    hotspots, predicted = prediction.hotspots, prediction.predicted
     return {
         "value": fit.observations.name,
         "spatial_signal": signal,
@@ -105,8 +103,3 @@ def kriging_summary(
         "adjusted_r2": fit.adjusted_r2,
         "regression_alone": fit.trend_alone.measures(),
     }
-
-
-def _counts(prediction: Prediction) -> tuple[int, int]:
-    """The hotspots, and all that is predicted."""
-    return int((prediction.p_exceed > VERY_LIKELY).sum()), int(np.isfinite(prediction.value).sum())

@@ -1,12 +1,14 @@
 """The regions' variograms beside the overall one, on common axes."""
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...roadrisk_qgis.models.kriging.empirical import EmpiricalVariogram
 from ...roadrisk_qgis.models.kriging.regression_kriging import KrigingFit
-from ...roadrisk_qgis.models.kriging.variogram import EmpiricalVariogram, Variogram
+from ...roadrisk_qgis.models.kriging.variogram import Variogram
 from ...roadrisk_qgis.models.wording import shortened
 from ...roadrisk_qgis.palette import BLUE, INK, RED
 from ...roadrisk_qgis.reports.document import Figure
@@ -22,7 +24,7 @@ Panel = tuple[str, KrigingFit, EmpiricalVariogram, bool]
 
 def regional_variograms(panels: Sequence[Panel], overall: Variogram, cutoff: float) -> Figure:
     columns = 3 if len(panels) <= 9 else 4
-    rows = -(-len(panels) // columns)
+    rows = math.ceil(len(panels) / columns)
     height = 0.8 + 1.65 * rows
 
     def draw(canvas: "Canvas") -> None:

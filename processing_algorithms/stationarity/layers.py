@@ -1,60 +1,53 @@
 """The regions with their own models' figures and their verdicts."""
 
-from operator import attrgetter
-
 import numpy as np
 
-from ...roadrisk_qgis.layers.features import Features, NewField, extended
+from ...roadrisk_qgis.layers.features import Features, extended
+from ...roadrisk_qgis.layers.fields import Field
 from ...roadrisk_qgis.layers.reading import InputLayer
 from ...roadrisk_qgis.layers.styles import Categorised, Category, Symbology
-from ...roadrisk_qgis.models.stationarity.regions import RegionVerdict, Stationarity
+from ...roadrisk_qgis.models.stationarity.regions import RegionResult, RegionVerdict, Stationarity
 from ...roadrisk_qgis.palette import DIVERGING, GREY, ORANGE, RED
+from . import fields as f
 
 _COLOURS = dict(zip(RegionVerdict, (DIVERGING[1], ORANGE, RED, GREY), strict=True))
-_MEASURES = {
-    "mse": ("mse", "Mean squared error"),
-    "mean_std": ("mean_standardised_error", "Mean standardised error"),
-    "rmse": ("rmse", "RMSE"),
-    "ase": ("ase", "Average standard error"),
-    "rmsse": ("rmsse", "RMSSE"),
-    "log_score": ("log_score", "Log score"),
-}
 
 
 def region_layer(polygons: InputLayer, found: Stationarity) -> tuple[Features, Symbology]:
-    results, rows = found.results, found.regions.of_polygon
-
-    def field(name: str, alias: str, path: str, whole: bool = False, tip: bool = False) -> NewField:
-        """NULL where the region lacks the first part of `path`, and for unnamed polygons."""
-        part, value = attrgetter(path.partition(".")[0]), attrgetter(path)
-        values = [np.nan if part(result) is None else value(result) for result in results]
-        return NewField(name, alias, np.array([*values, np.nan])[rows], whole, tip)
-
-    nugget = field("nugget", "Nugget", "fit.variogram.nugget", tip=True)
-    partial = field("part_sill", "Partial sill", "fit.variogram.partial_sill")
-    fields = [
-        field("features", "Features in the fit", "features", whole=True, tip=True),
-        nugget,
-        partial,
-        NewField("sill", "Sill (nugget + partial sill)", nugget.values + partial.values),
-        field("range_m", "Range (m)", "fit.variogram.range", tip=True),
-        field("sampling", "Noise variance at sample size 1", "fit.variogram.sampling"),
-    ]
-    for name, (measure, label) in _MEASURES.items():
-        fields.append(field(name, f"{label}, own model", f"own.{measure}"))
-    for name, (measure, label) in _MEASURES.items():
-        fields.append(field(f"all_{name}", f"{label}, overall model", f"overall.{measure}"))
-    aspects = [", ".join(aspect.value for aspect in r.differs_in) or None for r in results]
-    verdicts = np.array([*(r.verdict.value for r in results), None], dtype=object)[rows]
-    fields += [
-        field("hot_own", "Hotspots, own model", "hotspots_own", whole=True),
-        field("hot_all", "Hotspots, overall model", "hotspots_overall", whole=True),
-        field("gain", "Gain in log score from its own model", "gain"),
-        field("p_value", "p, against the other regions", "p_value", tip=True),
-        NewField("differs_in", "Differs in", np.array([*aspects, None], dtype=object)[rows]),
-        NewField("verdict", "Verdict", verdicts),
-    ]
+    rows = found.regions.of_polygon
+    # The last, empty one is for polygons without a name, whose row is -1.
+    records = [*map(_record, found.results), {}]
+    fields = []
+    for field in f.ALL:
+        kind = object if field in (f.DIFFERS_IN, f.VERDICT) else float
+        fields.append(field.of(np.array([record.get(field) for record in records], kind)[rows]))
     categories = [Category(v.value, v.value.capitalize(), c) for v, c in _COLOURS.items()]
     if (rows < 0).any():
         categories.append(Category(None, "No region name", "#eeeeee"))
-    return extended(polygons, fields), Categorised("verdict", categories)
+    return extended(polygons, fields), Categorised(f.VERDICT.name, categories)
+
+
+def _record(result: RegionResult) -> dict[Field, float | str | None]:
+    """The values that a region has. Its other fields are NULL."""
+    record: dict[Field, float | str | None] = {
+        f.FEATURES: result.features,
+        f.OWN_HOTSPOTS: result.hotspots_own,
+        f.OVERALL_HOTSPOTS: result.hotspots_overall,
+        f.GAIN: result.gain,
+        f.P_VALUE: result.p_value,
+        f.DIFFERS_IN: ", ".join(aspect.value for aspect in result.differs_in) or None,
+        f.VERDICT: result.verdict.value,
+    }
+    if result.fit:
+        variogram = result.fit.variogram
+        record |= {
+            f.NUGGET: variogram.nugget,
+            f.PARTIAL_SILL: variogram.partial_sill,
+            f.SILL: variogram.sill,
+            f.RANGE: variogram.range,
+            f.SAMPLING: variogram.sampling,
+        }
+    for measures, fields in (result.own, f.OWN_MEASURES), (result.overall, f.OVERALL_MEASURES):
+        if measures:
+            record |= {field: getattr(measures, name) for name, field in fields.items()}
+    return record

@@ -1,28 +1,24 @@
 """The report of a comparison of regions."""
 
-import numpy as np
-
 from ...roadrisk_qgis.models.design import describe_left_out
-from ...roadrisk_qgis.models.kriging.regression_kriging import KrigingFit, Signal
-from ...roadrisk_qgis.models.kriging.validation import Measures
-from ...roadrisk_qgis.models.progress import Progress
-from ...roadrisk_qgis.models.regression import SIGNIFICANCE
+from ...roadrisk_qgis.models.kriging.regression_kriging import KrigingFit
+from ...roadrisk_qgis.models.kriging.validation import Measures, Signal
 from ...roadrisk_qgis.models.stationarity.homogeneity import PERMUTATIONS, Aspect
 from ...roadrisk_qgis.models.stationarity.regions import RegionResult, RegionVerdict, Stationarity
+from ...roadrisk_qgis.models.stationarity.variograms import RegionalVariograms
 from ...roadrisk_qgis.models.wording import listed
 from ...roadrisk_qgis.palette import distance, number
 from ...roadrisk_qgis.reports.document import Figure, Report, Section, Table
 from ...roadrisk_qgis.reports.tables import features_table, p_value
 from .figures import Panel, regional_variograms
 
-_MOST_PANELS, _MOST_NAMED = 19, 10
-_SMALL_REGION = 100
+_MOST_NAMED = 10
 _ALL = "All features"
 
 _Named = list[tuple[str, KrigingFit]]
 
 
-def stationarity_report(found: Stationarity, progress: Progress) -> Report:
+def stationarity_report(found: Stationarity, variograms: RegionalVariograms) -> Report:
     overall, results = found.overall, found.results
     fits = [(_ALL, overall), *((result.name, result.fit) for result in results if result.fit)]
     unfitted = [[result.name, result.problem] for result in results if result.problem]
@@ -31,7 +27,7 @@ def stationarity_report(found: Stationarity, progress: Progress) -> Report:
         data.append(Table(["Region without a model of its own", "Why"], unfitted, text_columns=2))
     sections = [
         Section("Verdicts", _verdicts(found)),
-        Section("Variograms", [_figure(found, progress), *_variograms(fits)]),
+        Section("Variograms", [_figure(found, variograms), *_variograms(fits)]),
         Section("Leave-one-out check", _scores(found)),
         Section("Covariates", _trends(fits)),
         Section("Data", data),
@@ -68,16 +64,15 @@ def _model(fit: KrigingFit) -> dict[str, object]:
 
 
 def _finding(found: Stationarity) -> list[str]:
-    name, test = found.overall.observations.name, found.test
-    tested = [result for result in found.results if result.verdict is not RegionVerdict.UNTESTED]
-    aspects = " and ".join(a.value for a, p in test.by_aspect.items() if p <= SIGNIFICANCE)
+    name, test, tested = found.overall.observations.name, found.test, found.tested
+    aspects = " and ".join(aspect.value for aspect in found.differs_in)
     differ = f"The {len(tested)} regions differ in their {aspects} (p = {test.p_value:.3f})"
     if found.verdict is RegionVerdict.SAME:
         lines = [
             f"One model will do for {name}.",
             f"The {len(tested)} regions differ no more than by chance (p = {test.p_value:.3f}).",
         ]
-        if np.median([result.features for result in tested]) < _SMALL_REGION:
+        if found.has_little_power:
             lines.append("The regions have few features, so only a large difference would show.")
     elif found.verdict is RegionVerdict.SLIGHT:
         lines = [
@@ -101,7 +96,7 @@ def _finding(found: Stationarity) -> list[str]:
     if found.outside:
         lines.append(f"Features in no region, used in the overall model only: {found.outside:,}.")
     if overlapping := found.regions.overlapping:
-        lines.append(f"Features in several regions, given to the smallest: {overlapping:,}.")
+        lines.append(f"Features in several regions, each counted in one of them: {overlapping:,}.")
     if left_out := found.overall.sample.left_out:
         lines.append(f"Left out of the fit: {describe_left_out(left_out)}.")
     return lines
@@ -109,7 +104,7 @@ def _finding(found: Stationarity) -> list[str]:
 
 def _verdicts(found: Stationarity) -> list[str | Table]:
     def row(result: RegionResult) -> list[str]:
-        tested = np.isfinite(result.p_value)
+        tested = result.verdict is not RegionVerdict.UNTESTED
         return [
             result.name,
             result.verdict.value.capitalize(),
@@ -134,19 +129,17 @@ def _verdicts(found: Stationarity) -> list[str | Table]:
     ]
 
 
-def _figure(found: Stationarity, progress: Progress) -> Figure:
-    overall = found.overall
-    fitted = [(result, result.fit) for result in found.results if result.fit]
-    shown = sorted(sorted(range(len(fitted)), key=lambda i: fitted[i][0].p_value)[:_MOST_PANELS])
-    across = np.median([fit.sample.diagonal for _, fit in fitted] or [overall.sample.diagonal])
-    cutoff = float(np.clip(2 * overall.variogram.range, across / 8, across / 2))
-    panels: list[Panel] = [(_ALL, overall, overall.empirical_variogram(progress, cutoff), False)]
-    for result, fit in (fitted[index] for index in shown):
-        differs = Aspect.VARIOGRAM in result.differs_in
-        panels.append((result.name, fit, fit.empirical_variogram(progress, cutoff), differs))
-    figure = regional_variograms(panels, overall.variogram, cutoff)
-    only = f" Only the {len(shown)} most unusual regions are shown." * (len(shown) < len(fitted))
-    return Figure(figure.caption + only, figure.draw, figure.height)
+def _figure(found: Stationarity, variograms: RegionalVariograms) -> Figure:
+    panels: list[Panel] = [(_ALL, found.overall, variograms.overall, False)]
+    for result in found.results:
+        if result.fit and (empirical := variograms.by_region.get(result.name)):
+            differs = Aspect.VARIOGRAM in result.differs_in
+            panels.append((result.name, result.fit, empirical, differs))
+    figure = regional_variograms(panels, found.overall.variogram, variograms.cutoff)
+    caption, shown = figure.caption, len(variograms.by_region)
+    if shown < len([result for result in found.results if result.fit]):
+        caption += f" Only the {shown} most unusual regions are shown."
+    return Figure(caption, figure.draw, figure.height)
 
 
 def _variograms(fits: _Named) -> list[str | Table]:
@@ -155,7 +148,7 @@ def _variograms(fits: _Named) -> list[str | Table]:
     for name, fit in fits:
         v = fit.variogram
         sampling = [number(v.sampling)] if overall.sample.weighted else []
-        numbers = [number(v.nugget), number(v.nugget + v.partial_sill), distance(v.range)]
+        numbers = [number(v.nugget), number(v.sill), distance(v.range)]
         rows.append([name, fit.signal.name.capitalize(), *numbers, *sampling])
     header = ["Region", "Spatial pattern", "Nugget", "Sill", "Range", "Noise of a sample of 1"]
     text = f"Every variogram is {overall.variogram.model.label}, and fitted by likelihood."

@@ -8,6 +8,7 @@ from qgis.core import QgsProcessingOutputString
 from ..framework import parameters as p
 from ..framework.base import Definition, Tool
 from ..kriging import parameters as shared
+from . import fields as f
 
 if TYPE_CHECKING:
     from ..framework.job import Job
@@ -30,6 +31,7 @@ class CheckStationarity(Tool):
         "on the output of Count crashes on roads, check ratio with the sample size crashes, and "
         "the maintenance districts as regions."
     )
+    fields = {"OUTPUT": f.ALL}
 
     def define(self) -> Iterator[Definition]:
         yield from shared.main_parameters(p.ANY_GEOMETRY)
@@ -50,7 +52,7 @@ class CheckStationarity(Tool):
         yield p.features_output(
             "OUTPUT",
             "Regions with verdicts",
-            "The regions' fields, then each one's variogram, its error measures, and the verdict.",
+            "The regions, each with its variogram, its error measures and its verdict.",
             p.POLYGONS,
         )
         yield from p.report_outputs()
@@ -63,6 +65,7 @@ class CheckStationarity(Tool):
 
         from ...roadrisk_qgis.layers.overlap import require_overlap
         from ...roadrisk_qgis.models.stationarity.regions import Regions, check_stationarity
+        from ...roadrisk_qgis.models.stationarity.variograms import RegionalVariograms
         from .layers import region_layer
         from .report import stationarity_report
 
@@ -72,14 +75,17 @@ class CheckStationarity(Tool):
         require_overlap(layer, polygons)
         numbered = np.array([str(number) for number in polygons.ids], dtype=object)
         labels = polygons.columns[name].labels() if name else numbered
-        regions = Regions.locate(polygons.geometry, labels, observations.points, reading.held(1))
+        regions = Regions.locate(
+            polygons.geometry, labels, observations.points, reading.held(1), named=bool(name)
+        )
 
         settings = shared.read_settings(job)
         found = check_stationarity(observations, regions, settings, job.step("Fitting", 0.1, 0.85))
 
         writing = job.step("Writing", 0.85, 1)
         job.outputs.features("OUTPUT", *region_layer(polygons, found), writing.part(0, 0.1))
-        job.outputs.report(stationarity_report(found, writing.part(0.1, 0.3)), writing.part(0.3, 1))
+        variograms = RegionalVariograms.of(found, writing.part(0.1, 0.3))
+        job.outputs.report(stationarity_report(found, variograms), writing.part(0.3, 1))
         measures = shared.measure_results(
             found.overall.chosen.leave_one_out, found.overall.trend_alone
         )

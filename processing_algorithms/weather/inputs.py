@@ -56,7 +56,7 @@ class Request:
         weathers = []
         for done, (name, column) in enumerate(self.values.items()):
             step = progress.part(done / len(self.values), (done + 1) / len(self.values))
-            step(0)
+            step.check_cancel()
             series = Series.collect(name, column, self.stations, calendar, self.drift)
             weathers.append(Weather.fit(series, self.seed, step))
         return weathers

@@ -1,20 +1,19 @@
 """Kriged weather as a styled copy of the targets, and as a raster."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
-from qgis.core import Qgis
+from qgis.core import Qgis, QgsWkbTypes
 
 from ...roadrisk_qgis.layers.features import (
     Features,
-    NewField,
     created,
     extended,
     in_crs_of,
     unused_name,
 )
-from ...roadrisk_qgis.layers.fields import field_name
 from ...roadrisk_qgis.layers.latest_on_top import LatestOnTop
 from ...roadrisk_qgis.layers.reading import KEY, InputLayer
 from ...roadrisk_qgis.layers.styles import Graduated, RasterStyle, Symbology
@@ -24,6 +23,7 @@ from ...roadrisk_qgis.models.grid import Grid
 from ...roadrisk_qgis.models.weather.interpolation import TargetWeather, Weather
 from ...roadrisk_qgis.models.weather.stations import ReadingCalendar, Stations
 from ...roadrisk_qgis.palette import SEQUENTIAL, Scale
+from . import fields as f
 
 
 def weather_layer(
@@ -36,32 +36,32 @@ def weather_layer(
     """The features of `layer` with their weather; or, if given, `stations` in its CRS."""
     count, periods = found.values.shape[2:]
     rows = np.repeat(np.arange(count), periods)
-    fields = [NewField("station", "Station", stations.names[rows])] if stations else []
+    fields = [f.STATION.of(stations.names[rows])] if stations else []
     if found.targets.periods is None and calendar.period is not Period.WHOLE:
         days = np.bincount(calendar.period_of_day)
         fields += [
-            NewField("period", "Period", np.tile(calendar.labels, count)),
-            NewField(
-                "start", "First day of the period", np.tile(calendar.starts, count), in_tip=False
-            ),
-            NewField("days_read", "Days with readings", np.tile(days, count), in_tip=False),
+            f.PERIOD.of(np.tile(calendar.labels, count)),
+            f.START.of(np.tile(calendar.starts, count)),
+            f.DAYS_READ.of(np.tile(days, count)),
         ]
     first = len(fields)
-    for weather, (value, error) in zip(weathers, found.values, strict=True):
-        title = weather.series.name
-        for suffix, alias, column in (
-            ("", title, value),
-            ("_se", f"Standard error of {title}", error),
-        ):
-            name = unused_name(field_name(title) + suffix, [KEY, *(new.name for new in fields)])
-            fields.append(NewField(name, alias, column.ravel()))
+    for weather, columns in zip(weathers, found.values, strict=True):
+        for field, column in zip((f.VALUE, f.STANDARD_ERROR), columns, strict=True):
+            new = field.of(column.ravel(), value=weather.series.name)
+            taken = [KEY, *(earlier.name for earlier in fields)]
+            fields.append(replace(new, name=unused_name(new.name, taken)))
     shown = fields[first]
     classes = Graduated.of(shown.name, shown.values, f"({shown.alias})", "Not predicted")
-    symbology: Symbology = LatestOnTop(classes, "start") if periods > 1 else classes
+    symbology: Symbology = LatestOnTop(classes, f.START.name) if periods > 1 else classes
     if stations:
         points = in_crs_of(layer, found.targets.geometries)[rows]
         return created(points, Qgis.WkbType.Point, layer.crs, fields), symbology
-    return extended(layer, fields, rows), symbology
+    # Points may be crashes, which a later count traces back through this layer.
+    points_once = periods == 1 and (
+        QgsWkbTypes.geometryType(layer.source.wkbType()) == Qgis.GeometryType.Point
+    )
+    account = layer.lineage.rows if points_once else None
+    return extended(layer, fields, rows, account=account), symbology
 
 
 def weather_raster(

@@ -8,6 +8,7 @@ from qgis.core import QgsProcessingParameterRasterLayer
 from ..framework import parameters as p
 from ..framework.base import Definition, Tool
 from ..kriging.parameters import cell_size_parameter
+from . import fields as f
 
 if TYPE_CHECKING:
     from ..framework.job import Job
@@ -30,6 +31,7 @@ class KrigeWeather(Tool):
         "with the example region's readings as the stations, krige air_temp and precip onto the "
         "crashes, with date as the date of both."
     )
+    fields = {"OUTPUT": f.ALL}
 
     def define(self) -> Iterator[Definition]:
         yield p.layer(
@@ -124,7 +126,7 @@ class KrigeWeather(Tool):
         yield p.features_output(
             "OUTPUT",
             "Features with weather",
-            "The targets' fields, then each value and its standard error, which ends in _se.",
+            "The targets, with their fields and their weather.",
             p.ANY_GEOMETRY,
             optional=True,
         )
@@ -140,6 +142,7 @@ class KrigeWeather(Tool):
         yield p.number_output("RMSE", "Root mean squared error of the first value (leave-one-out)")
 
     def execute(self, job: "Job") -> Mapping[str, object]:
+        from ...roadrisk_qgis.models.weather.checks import check_weather
         from ...roadrisk_qgis.models.weather.interpolation import predict_cells, predict_targets
         from .inputs import read_request
         from .layers import weather_layer, weather_raster
@@ -162,7 +165,8 @@ class KrigeWeather(Tool):
         base = request.layer or request.places
         layer = weather_layer(base, request.own_stations, weathers, found, request.calendar)
         job.outputs.features("OUTPUT", *layer, writing.part(0, 0.6))
-        report = weather_report(weathers, request.stations, request.calendar, found)
+        check = check_weather(weathers, request.stations, request.calendar, found)
+        report = weather_report(check, request.stations, request.calendar, found)
         job.outputs.report(report, writing.part(0.6, 1))
         return {
             "STATION_COUNT": len(request.stations.names),

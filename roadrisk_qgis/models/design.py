@@ -47,15 +47,18 @@ class Covariate:
 
     @property
     def label(self) -> str:
+        """Its name as it enters the model, such as ln(aadt)."""
         if self.transform is Transform.LOG1P:
             return f"ln(1 + {self.name})"
         return f"ln({self.name})" if self.log else self.name
 
     @property
     def categorical(self) -> bool:
+        """Whether its values are classes."""
         return self.values.dtype == object
 
     def numbers(self) -> Floats:
+        """The values after any logarithm; NaN where there is none."""
         values = np.asarray(self.values, dtype=float)
         if self.transform is Transform.LOG1P:
             return np.log1p(np.where(values > -1, values, np.nan))
@@ -86,6 +89,7 @@ class Term:
 
     @classmethod
     def learn(cls, covariate: Covariate, rows: Ints | Bools) -> "Term":
+        """The mean and standard deviation, or the classes, among the `rows` of the fit."""
         if not covariate.categorical:
             numbers = covariate.numbers()[rows]
             varies = np.ptp(numbers) > 1e-12 * np.abs(numbers).max()
@@ -102,6 +106,7 @@ class Term:
 
     @property
     def column_labels(self) -> list[str]:
+        """A name for each column. A constant has no column."""
         if self.levels:
             name, reference = self.covariate.name, self.levels[0]
             return [f"{name} = {level} (against {reference})" for level in self.levels[1:]]
@@ -140,10 +145,12 @@ class Design:
         return cls(tuple(Term.learn(covariate, rows) for covariate in covariates), size)
 
     def matrix(self) -> Floats:
+        """X, with a row for every feature and NaN where a covariate is unusable."""
         return np.hstack([np.ones((self.size, 1)), *(term.columns() for term in self.terms)])
 
     @property
     def column_labels(self) -> list[str]:
+        """A name for each column of X."""
         return ["Intercept", *(label for term in self.terms for label in term.column_labels)]
 
     def positions(self, terms: Sequence[Term]) -> list[int]:
@@ -174,6 +181,7 @@ def usable_rows(gaps: Iterable[dict[str, Bools]], size: int) -> tuple[Bools, dic
 
 
 def describe_left_out(left_out: dict[str, int]) -> str:
+    """Counts by reason in words, as in "3 with no geometry; 2 with no date"."""
     return "; ".join(f"{count:,} with {reason}" for reason, count in left_out.items())
 
 

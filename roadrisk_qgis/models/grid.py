@@ -17,6 +17,8 @@ Bounds = tuple[float, float, float, float]
 
 @dataclass(frozen=True)
 class Grid:
+    """Square cells in rows that run from north to south."""
+
     west: float
     north: float
     cell_size: float
@@ -35,17 +37,18 @@ class Grid:
             raise InputError(
                 f"The raster would be too large: {columns:,} by {rows:,} cells of {cell_size:g} m, "
                 f"and the limit is {MAX_RASTER_CELLS:,} cells. The cell size is in metres "
-                "whatever the "
-                f"CRS; try {default_cell_size(bounds):g}, or a smaller extent."
+                f"whatever the CRS; try {default_cell_size(bounds):g}, or a smaller extent."
             )
         return cls(west, north, cell_size, columns, rows)
 
     @property
     def size(self) -> int:
+        """The number of cells."""
         return self.columns * self.rows
 
     @property
     def bounds(self) -> Bounds:
+        """The outer edges of the cells."""
         width, height = self.columns * self.cell_size, self.rows * self.cell_size
         return self.west, self.north - height, self.west + width, self.north
 
@@ -57,6 +60,7 @@ class Grid:
 
 
 def default_cell_size(bounds: Bounds) -> float:
+    """A round size that gives about 400,000 cells, and at most about 2,000 along a side."""
     west, south, east, north = bounds
     width, height = east - west, north - south
     return round_number(max(math.sqrt(width * height / _DEFAULT_CELLS), max(width, height) / 2000))

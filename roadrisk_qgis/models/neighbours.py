@@ -17,7 +17,7 @@ class PointTree:
     """A balanced k-d tree. Node i has the children 2i and 2i + 1, and node 1 is the root."""
 
     def __init__(self, points: Floats) -> None:
-        leaves = 1 << max(0, int(np.ceil(np.log2(len(points) / _LEAF_SIZE))))
+        leaves = 2 ** max(0, int(np.ceil(np.log2(len(points) / _LEAF_SIZE))))
         self.order = np.arange(len(points))
         """The points' indices, in an order that keeps near points together."""
         self._xy = np.array(points.T, dtype=float, order="C")
@@ -101,15 +101,17 @@ def _search(
             if _square_to_box(boxes, node, x, y) > bound:
                 continue
             if 2 * node < len(boxes):
-                first, second = 2 * node, 2 * node + 1
-                swap = _square_to_box(boxes, second, x, y) < _square_to_box(boxes, first, x, y)
-                stack[depth], stack[depth + 1] = second - swap, first + swap
+                near, far = 2 * node, 2 * node + 1
+                if _square_to_box(boxes, far, x, y) < _square_to_box(boxes, near, x, y):
+                    near, far = far, near
+                stack[depth], stack[depth + 1] = far, near
                 depth += 2
                 continue
             for i in range(spans[node, 0], spans[node, 1]):
                 square = (xy[0, i] - x) ** 2 + (xy[1, i] - y) ** 2
                 held[size], squares[size] = i, square
-                size += (square <= bound) & (order[i] < limit)
+                # Stored either way and then counted, since a branch here cannot be predicted.
+                size += 1 if (square <= bound) & (order[i] < limit) else 0
             if size > 2 * count:
                 bound, size = _drop_farthest(held, squares, size, count), count
         if size > count:

@@ -15,6 +15,8 @@ SIGNIFICANCE = 0.05
 
 @dataclass(frozen=True)
 class LinearFit:
+    """The result of ordinary least squares."""
+
     coefficients: Floats
     unscaled_covariance: Floats
     """(X'X)^-1: the coefficients' covariance if the errors have unit variance."""
@@ -22,15 +24,19 @@ class LinearFit:
 
     @property
     def degrees_of_freedom(self) -> int:
+        """Rows less coefficients."""
         return len(self.residuals) - len(self.coefficients)
 
     @property
     def error_variance(self) -> float:
+        """s^2 = the sum of squared residuals / the degrees of freedom."""
         return float(np.square(self.residuals).sum()) / self.degrees_of_freedom
 
 
 @dataclass(frozen=True)
 class Coefficient:
+    """A term's effect per unit, and the two-sided test that it is zero."""
+
     term: str
     estimate: float
     standard_error: float
@@ -39,11 +45,14 @@ class Coefficient:
 
 @dataclass(frozen=True)
 class Dropped:
+    """A covariate that was taken out of the model, and why, as a sentence."""
+
     covariate: str
     reason: str
 
 
 def least_squares(matrix: Floats, values: Floats) -> LinearFit:
+    """b = (X'X)^-1 X'y."""
     gram = matrix.T @ matrix
     # The ridge matters only when a subsample misses a rare class altogether.
     inverse = np.linalg.inv(gram + 1e-14 * gram.diagonal().max() * np.eye(len(gram)))

@@ -27,6 +27,8 @@ _ENOUGH_GAIN = 0.05
 
 @dataclass(frozen=True)
 class FieldEstimate:
+    """The network field's parameters, as restricted likelihood estimates them."""
+
     shape: Variogram
     """Its variances are relative to a typical feature's noise."""
     likelihood_gain: float
@@ -38,6 +40,8 @@ class FieldEstimate:
 
 @dataclass(frozen=True)
 class FieldKriging:
+    """The trend and the field of every feature, given those parameters."""
+
     variogram: Variogram
     """The field's covariance along a single road."""
     coefficients: Floats
@@ -158,8 +162,10 @@ def _if_noise(own: Floats, leverage: Floats) -> Floats:
 def _sub_regions(sample: Sample, points: Floats) -> Ints:
     """The features of some discs around random values; all, unless that saves much work."""
     wanted = max(MOST_TO_FIT_WHOLE, _FEWEST_VALUES * len(points) // len(sample.rows))
-    chosen = np.full(len(points), len(points) <= wanted)
-    for centre in sample.points[:_REGIONS] if len(points) > wanted else []:
+    if len(points) <= wanted:
+        return np.arange(len(points))
+    chosen = np.zeros(len(points), dtype=bool)
+    for centre in sample.points[:_REGIONS]:
         distances = np.hypot(*(points - centre).T).round(3)
         distances[chosen | np.isnan(distances)] = np.inf
         chosen |= distances <= np.partition(distances, wanted // _REGIONS)[wanted // _REGIONS]

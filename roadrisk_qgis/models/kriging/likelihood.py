@@ -10,6 +10,7 @@ from ..progress import Progress
 from ..regression import least_squares
 from .neighbourhoods import Conditioning
 from .observations import Sample
+from .prior import VariogramPrior
 from .variogram import FixedParameters, Variogram, VariogramModel
 
 _MAX_TERMS = 8000
@@ -21,6 +22,8 @@ _DAMPING = 0.25
 
 @dataclass(frozen=True)
 class Evaluation:
+    """A variogram's likelihood, with each term's error given its predecessors, and its variance."""
+
     variogram: Variogram
     log_likelihood: float
     score: float
@@ -32,18 +35,13 @@ class Evaluation:
 
 
 def log_prior(variogram: Variogram, sample: Sample) -> float:
-    """Worth about one observation, and there for when the data say little.
-
-    A field fitted at exactly zero would claim certainty, and one with a range below the
-    spacing is noise that would be mapped as hotspots.
-    """
+    """The prior for a typical feature's noise. It is worth about one observation."""
     if not variogram.partial_sill:
         return 0.0
     noise = float(variogram.noise(np.array([sample.typical_inverse_size]))[0])
     share = variogram.partial_sill / (variogram.partial_sill + noise)
-    too_short = 4 * sample.spacing / variogram.range
-    too_long = variogram.range / sample.diagonal
-    return float(0.5 * np.log(share * (1 - share)) - too_short - too_long)
+    prior = VariogramPrior(0.5, 0.5, short=4 * sample.spacing, long=sample.diagonal)
+    return prior.log_density(share, variogram.range)
 
 
 class Likelihood:
@@ -57,6 +55,7 @@ class Likelihood:
         self._variance = ordinary.error_variance
 
     def evaluate(self, variogram: Variogram) -> Evaluation:
+        """-(sum ln v + sum e^2 / v + ln det X'K^-1 X) / 2, for errors e of variance v."""
         found = self._terms.innovations(variogram, self._columns, self._progress)
         whitened = found.whitened()
         fit = least_squares(whitened[:, 1:], whitened[:, 0])

@@ -1,5 +1,6 @@
 """Simple kriging of a sample's columns, from the nearest points or from all of them."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
@@ -31,10 +32,13 @@ class Innovations:
     variance: Floats
 
     def whitened(self) -> Floats:
+        """Each row divided by its standard deviation."""
         return np.asarray(self.columns / np.sqrt(self.variance)[:, None])
 
 
 class Neighbourhood(Protocol):
+    """A rule for which of a sample's rows a place is kriged from."""
+
     chunk: int
     """How many targets to krige at a time."""
 
@@ -43,7 +47,8 @@ class Neighbourhood(Protocol):
 
     def leave_one_out(
         self, variogram: Variogram, columns: Floats, progress: Progress
-    ) -> Innovations: ...
+    ) -> Innovations:
+        """Each row less its kriged value from the other rows."""
 
     def krige(
         self, variogram: Variogram, columns: Floats, targets: Targets
@@ -93,6 +98,7 @@ class Conditioning:
         return cls(sample, rows, np.concatenate(found))
 
     def innovations(self, variogram: Variogram, columns: Floats, progress: Progress) -> Innovations:
+        """Each row less its kriged value; the variance is the field's plus the row's noise."""
         noise = variogram.noise(self.sample.inverse_sizes)
         if not variogram.partial_sill:
             return Innovations(columns[self.rows], noise[self.rows])
@@ -107,6 +113,8 @@ class Conditioning:
 
 
 class NearestPoints:
+    """A `Neighbourhood` of a fixed number of the nearest points, by straight lines."""
+
     def __init__(self, sample: Sample, count: int, progress: Progress) -> None:
         self.chunk = max(64, _CHUNK * 32**2 // max(count, 32) ** 2)
         self._sample, self._count = sample, count
@@ -114,11 +122,13 @@ class NearestPoints:
         self._others = Conditioning.on_others(sample, count, progress)
 
     def whiten(self, variogram: Variogram, columns: Floats, progress: Progress) -> Floats:
+        """Each row's standardised error given its nearest predecessors."""
         return self._earlier.innovations(variogram, columns, progress).whitened()
 
     def leave_one_out(
         self, variogram: Variogram, columns: Floats, progress: Progress
     ) -> Innovations:
+        """Each row less its kriged value from its nearest others, in the sample's order."""
         found = self._others.innovations(variogram, columns, progress)
         back = np.argsort(self._others.rows)
         return Innovations(found.columns[back], found.variance[back])
@@ -126,6 +136,7 @@ class NearestPoints:
     def krige(
         self, variogram: Variogram, columns: Floats, targets: Floats
     ) -> tuple[Floats, Floats]:
+        """w'columns and sill - w'c, with w = K^-1 c among each target's nearest points."""
         if not variogram.partial_sill:
             return np.zeros((len(targets), columns.shape[1])), np.zeros(len(targets))
         neighbours = self._sample.tree.nearest(targets, self._count)
@@ -142,6 +153,7 @@ class AllPoints:
         self._latest: tuple[Variogram, Floats] | None = None
 
     def whiten(self, variogram: Variogram, columns: Floats, progress: Progress) -> Floats:
+        """L^-1 columns, where L L' is the covariance K of the observations."""
         return in_background(lambda: self._inverse_factor(variogram) @ columns, progress)
 
     def leave_one_out(
@@ -156,6 +168,7 @@ class AllPoints:
     def krige(
         self, variogram: Variogram, columns: Floats, targets: Floats
     ) -> tuple[Floats, Floats]:
+        """c'K^-1 columns and sill - c'K^-1 c, for each target's covariances c."""
         inverse = self._inverse_factor(variogram)
         reach = inverse @ variogram.covariance(self._distances_to(targets))
         variance = variogram.partial_sill - np.square(reach).sum(axis=0)
@@ -172,7 +185,8 @@ class AllPoints:
     def _inverse_factor(self, variogram: Variogram) -> Floats:
         if self._latest is None or self._latest[0] != variogram:
             covariance = variogram.covariance(self._distances)
-            covariance.flat[:: len(covariance) + 1] += variogram.noise(self._sample.inverse_sizes)
+            noise = variogram.noise(self._sample.inverse_sizes)
+            covariance[np.diag_indices_from(covariance)] += noise
             factor = np.linalg.cholesky(covariance)
             self._latest = variogram, linalg.lapack.dtrtri(factor, lower=True)[0]
         return self._latest[1]
@@ -191,13 +205,14 @@ def check_neighbours(count: int, points: int) -> bool:
 
 
 def neighbourhood_of(sample: Sample, count: int, progress: Progress) -> Neighbourhood:
+    """The `count` nearest points, or all points if it is 0 or leaves none out."""
     if check_neighbours(count, len(sample.rows)):
         return AllPoints(sample)
     return NearestPoints(sample, count, progress)
 
 
 def _chunk(count: int) -> int:
-    return min(max(256, -(-count // THREADS)), _CHUNK)
+    return min(max(256, math.ceil(count / THREADS)), _CHUNK)
 
 
 def krige_locally(
@@ -208,6 +223,7 @@ def krige_locally(
     neighbours: Ints,
     noise: Floats | None = None,
 ) -> tuple[Floats, Floats]:
+    """Simple kriging of the columns at each target from its neighbours, and its variance."""
     # One memory layout and plain floats, or numba compiles the kernel again for each variant.
     return local.condition(
         sample.points,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 
 import numpy as np
 
@@ -12,32 +13,34 @@ from ..limits import MAX_NETWORK_FEATURES
 from ..progress import SILENT, Progress, in_background
 from ..regression import Coefficient
 from ..roads.graph import build_graph
+from .comparison import Contest
 from .field_kriging import FieldEstimate, estimate_field, krige_field
 from .observations import Observations
 from .path_kriging import PathKriging, fit_paths
 from .predictor import Prediction
-from .regression_kriging import (
-    EVIDENCE_OF_FIELD,
-    KrigingFit,
-    KrigingSettings,
-    fit_regression_kriging,
-)
+from .prior import EVIDENCE_OF_FIELD
+from .regression_kriging import KrigingFit, KrigingSettings, fit_regression_kriging
 from .validation import Lead, LeaveOneOut, Signal, rmse_gain
 from .variogram import Variogram
 
 
 class Method(Enum):
+    """Where the covariance along roads comes from: a valid field, or shortest paths."""
+
     NETWORK_FIELD = auto()
     SHORTEST_PATH = auto()
 
 
 @dataclass(frozen=True)
 class Roads:
+    """Lines, how near an end must be to join another, and levels that keep bridges apart."""
+
     geometries: Geometries
     tolerance: float = 1.0
     levels: Labels | None = None
 
     def mesh(self, progress: Progress = SILENT, rows: Ints | slice = slice(None)) -> Mesh:
+        """The network of these rows, with a vertex at each junction and each midpoint."""
         geometries = self.geometries[rows]
         levels = None if self.levels is None else self.levels[rows]
         graph = build_graph(geometries, self.tolerance, levels, progress)
@@ -45,7 +48,20 @@ class Roads:
 
 
 @dataclass(frozen=True)
+class Connectivity:
+    """How well the roads hang together. Kriging carries nothing across a gap."""
+
+    components: int
+    share_in_largest: float
+    features_cut_off_from_data: int
+    """Those in parts of the network where no feature has a value."""
+    features_without_length: int
+
+
+@dataclass(frozen=True)
 class NetworkFit:
+    """A model along the roads, its check, and its prediction for every feature."""
+
     straight: KrigingFit
     """Straight-line kriging, which also holds the sample and the regression alone."""
     details: FieldEstimate | PathKriging
@@ -59,22 +75,37 @@ class NetworkFit:
 
     @property
     def method(self) -> Method:
+        """The method that made this fit."""
         paths = isinstance(self.details, PathKriging)
         return Method.SHORTEST_PATH if paths else Method.NETWORK_FIELD
 
     @property
     def signal(self) -> Signal:
+        """How much spatial pattern there is along the roads."""
         return Signal.of(self.has_field, rmse_gain(self.leave_one_out, self.straight.trend_alone))
 
     @property
     def leave_one_out_by_row(self) -> LeaveOneOut:
+        """In the order of the observations, with NaN for those outside the fit."""
         return self.leave_one_out.scattered(self.straight.sample.rows, len(self.component))
 
-    @property
-    def cut_off(self) -> int:
-        """How many features lie in parts of the network where none has a value."""
+    @cached_property
+    def contest(self) -> Contest:
+        """This model against its two rivals."""
+        straight = self.straight
+        return Contest.of(straight.trend_alone, straight.chosen.leave_one_out, self.leave_one_out)
+
+    @cached_property
+    def connectivity(self) -> Connectivity:
+        """The network's parts, of which number 1 is the largest."""
+        has_length = self.component > 0
         reached = np.isin(self.component, self.component[self.straight.sample.rows])
-        return int((~reached & (self.component > 0)).sum())
+        return Connectivity(
+            components=int(self.component.max()),
+            share_in_largest=float(np.mean(self.component[has_length] == 1)),
+            features_cut_off_from_data=int((~reached & has_length).sum()),
+            features_without_length=int((~has_length).sum()),
+        )
 
 
 def fit_network_kriging(
@@ -84,6 +115,7 @@ def fit_network_kriging(
     settings: KrigingSettings,
     progress: Progress = SILENT,
 ) -> NetworkFit:
+    """Choose the covariates by straight lines, then fit and krige along the roads."""
     if len(roads.geometries) > MAX_NETWORK_FEATURES:
         raise InputError(
             f"The layer has {len(roads.geometries):,} features, and the limit is "
@@ -92,7 +124,7 @@ def fit_network_kriging(
     if settings.ordinary_trend and method is Method.NETWORK_FIELD:
         raise InputError(
             "The network field fits its trend by generalised least squares. For ordinary least "
-            "squares, set METHOD to the shortest path."
+            "squares, choose the shortest path as the method."
         )
     mesh = roads.mesh(progress.part(0, 0.15))
     straight = fit_regression_kriging(observations, settings, progress.part(0.15, 0.5))
@@ -112,9 +144,9 @@ def _with_field(straight: KrigingFit, roads: Roads, mesh: Mesh, progress: Progre
     )
     matrix, limits = sample.design.matrix(), observations.limits
     kriged = krige_field(sample, matrix, mesh, estimate.shape, limits, progress.part(0.5, 1))
-    unknown = np.where(np.isnan(observations.points[:, 0] + matrix.sum(axis=1)), np.nan, 0.0)
-    trend = matrix @ kriged.coefficients + unknown
-    variance = kriged.variance + estimate.allowance + unknown
+    unknown = np.isnan(np.hstack([observations.points, matrix])).any(axis=1)
+    trend = np.where(unknown, np.nan, matrix @ kriged.coefficients)
+    variance = np.where(unknown, np.nan, kriged.variance + estimate.allowance)
     # One wild value can raise the likelihood of a field that predicts nothing.
     lead = Lead.of(kriged.leave_one_out, straight.trend_alone)
     return NetworkFit(

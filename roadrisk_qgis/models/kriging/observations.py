@@ -37,6 +37,11 @@ class Observations:
         percentages = known.max() == 100 and (known == 100).sum() >= max(2, 0.005 * len(known))
         return 0.0, 100.0 if percentages else np.inf
 
+    @property
+    def count(self) -> int:
+        """How many features have a value: the most that can enter a fit."""
+        return int(np.isfinite(self.values).sum())
+
     def with_rasters(self, rasters: Mapping[str, Callable[[Floats], Floats]]) -> "Observations":
         """Add each raster as a covariate, unless a field of its name already is one."""
         fields = {covariate.name: covariate for covariate in self.covariates}
@@ -55,6 +60,7 @@ class Observations:
         return replace(self, covariates=(*self.covariates, *added))
 
     def require_sizes_for_shares(self) -> None:
+        """Refuse shares of small counts that come without their sample sizes."""
         known = self.values[~np.isnan(self.values)]
         if self.sample_sizes is not None or not len(known) or np.ptp(known) == 0:
             return
@@ -88,7 +94,7 @@ class Sample:
         """Take the complete rows; there must be `fewest` beside one for each trend column."""
         sizes, total = observations.sample_sizes, len(observations.values)
         gaps: dict[str, Bools] = {
-            "no geometry": np.isnan(observations.points.sum(axis=1)),
+            "no geometry": np.isnan(observations.points).any(axis=1),
             f"no value for {observations.name}": np.isnan(observations.values),
         }
         if sizes is not None:
@@ -119,6 +125,7 @@ class Sample:
 
     @cached_property
     def tree(self) -> PointTree:
+        """For finding the rows that are nearest to a place."""
         return PointTree(self.points)
 
     @cached_property
@@ -129,8 +136,9 @@ class Sample:
     @cached_property
     def spacings(self) -> Floats:
         """The distance from each distinct place to the next."""
-        distinct = np.unique(self.points[:, 0] + 1j * self.points[:, 1])
-        places = np.column_stack([distinct.real, distinct.imag])
+        ordered = self.points[np.lexsort(self.points.T[::-1])]
+        repeats = np.append(False, (ordered[1:] == ordered[:-1]).all(axis=1))
+        places = ordered[~repeats]
         tree = PointTree(places)
         targets = places[tree.order]
         offsets = places[tree.nearest(targets, 2)] - targets[:, None]
@@ -138,10 +146,12 @@ class Sample:
 
     @cached_property
     def spacing(self) -> float:
+        """The median distance from a place to the next."""
         return float(np.median(self.spacings))
 
     @cached_property
     def typical_inverse_size(self) -> float:
+        """The mean of 1 / sample size, which gives the mean noise variance."""
         return float(self.inverse_sizes.mean())
 
     @cached_property
@@ -151,11 +161,13 @@ class Sample:
         return quadratic_form(self.matrix, inverse) > 1 - 1e-6
 
     def coefficient_table(self, coefficients: Floats, covariance: Floats) -> list[Coefficient]:
+        """The trend in the covariates' units, tested on rows - columns degrees of freedom."""
         rows, columns = self.matrix.shape
         return coefficient_table(self.design, coefficients, covariance, rows - columns)
 
     @property
     def weighted(self) -> bool:
+        """Whether there are sample sizes."""
         return bool(self.inverse_sizes.any())
 
     @property

@@ -12,20 +12,14 @@ from ..compiled import kernel
 from ..errors import InputError
 from ..latent.network_field import Mesh
 from ..progress import SILENT, Progress, in_background, in_chunks
+from .empirical import LAGS, EmpiricalVariogram, lag_totals
 from .neighbourhoods import Conditioning, Innovations, Targets
 from .observations import Sample
 from .path_search import Paths
 from .predictor import Predictor
 from .regression_kriging import KrigingFit
 from .validation import Lead, LeaveOneOut
-from .variogram import (
-    BINS,
-    EmpiricalVariogram,
-    FixedParameters,
-    Variogram,
-    VariogramModel,
-    fit_least_squares,
-)
+from .variogram import FixedParameters, Variogram, VariogramModel, fit_least_squares
 
 NEIGHBOURS = 32
 MAX_TOTAL_WEIGHT = 3.0
@@ -35,6 +29,8 @@ _MAX_PAIRS, _FEWEST_ANCHORS = 4_000_000, 200
 
 @dataclass(frozen=True)
 class PathCandidate:
+    """One variogram model of shortest paths, fitted and cross-validated."""
+
     predictor: Predictor
     leave_one_out: LeaveOneOut
     repaired: int
@@ -43,6 +39,8 @@ class PathCandidate:
 
 @dataclass(frozen=True)
 class PathKriging:
+    """The empirical variogram by road, the models fitted to it, and the best of them."""
+
     empirical: EmpiricalVariogram
     candidates: list[PathCandidate]
     chosen: PathCandidate
@@ -100,6 +98,7 @@ class AlongRoads:
     def leave_one_out(
         self, variogram: Variogram, columns: Floats, progress: Progress
     ) -> Innovations:
+        """Each row less its kriged value from its nearest others. Also sets `repaired`."""
         rows = self._sample.tree.order
         parts = in_chunks(
             lambda part: self._krige(variogram, columns, rows[part], with_own=False),
@@ -115,6 +114,7 @@ class AlongRoads:
     def krige(
         self, variogram: Variogram, columns: Floats, targets: Targets
     ) -> tuple[Floats, Floats]:
+        """The kriged columns and the field's variance, with `checked_weights`."""
         return self._krige(variogram, columns, self._paths.vertex[targets], with_own=True)[:2]
 
     def _krige(
@@ -126,7 +126,7 @@ class AlongRoads:
             variogram.covariance(self._paths.between(rows, metres)),
             variogram.covariance(metres),
             variogram.noise(self._sample.inverse_sizes[rows]),
-            (rows >= 0).sum(axis=1) * bool(variogram.partial_sill),
+            (rows >= 0).sum(axis=1) if variogram.partial_sill else np.zeros(len(rows), np.int64),
             float(variogram.partial_sill),
         )
         return np.einsum("ij,ijk->ik", weights, columns[rows]), variance, repaired
@@ -189,20 +189,13 @@ def _empirical_variogram(
 ) -> EmpiricalVariogram:
     """As for straight lines, from the sample's first rows to all within the cutoff by road."""
     sample, variogram, count = straight.sample, straight.variogram, len(straight.sample.rows)
-    cutoff = max(min(variogram.range, sample.diagonal / 3), BINS * sample.spacing)
-    residuals = sample.values - sample.matrix @ straight.chosen.predictor.coefficients
-    weights = 1 / (variogram.noise(sample.inverse_sizes) + variogram.partial_sill)
-    sampling = variogram.sampling * sample.inverse_sizes
+    cutoff = max(min(variogram.range, sample.diagonal / 3), LAGS * sample.spacing)
+    table = straight.residual_table()
 
     def totals_from(anchors: Ints) -> Floats:
         rows, metres = paths.nearest(anchors, count, cutoff, with_own=False)
         joined = np.nonzero(rows >= 0)
-        one, other, metres = anchors[joined[0]], rows[joined], metres[joined]
-        lag = np.minimum(metres / cutoff * BINS, BINS - 1).astype(np.int64)
-        weight = weights[one] * weights[other]
-        excess = (residuals[one] - residuals[other]) ** 2 - sampling[one] - sampling[other]
-        sums = None, weight, weight * metres, weight * excess / 2
-        return np.array([np.bincount(lag, terms, BINS) for terms in sums], dtype=np.float64)
+        return lag_totals(table, anchors[joined[0]], rows[joined], metres[joined], cutoff, LAGS)
 
     def totals_between(first: int, stop: int, step: Progress) -> Floats:
         anchors, chunk = np.arange(first, stop), max(1, 500_000 // count)
@@ -211,8 +204,7 @@ def _empirical_variogram(
 
     trial = min(count, _FEWEST_ANCHORS)
     totals = totals_between(0, trial, progress.part(0, 0.2))
-    affordable = min(trial * _MAX_PAIRS / max(totals[0].sum(), 1), 50 * _MAX_PAIRS / count)
+    affordable = min(trial * _MAX_PAIRS / max(totals[:, 0].sum(), 1), 50 * _MAX_PAIRS / count)
     anchors = int(np.clip(affordable, trial, count))
     totals += totals_between(trial, anchors, progress.part(0.2, 1))
-    pairs, weight, distance, semivariance = totals[:, totals[0] > 0]
-    return EmpiricalVariogram(distance / weight, semivariance / weight, pairs)
+    return EmpiricalVariogram.of_totals(totals)

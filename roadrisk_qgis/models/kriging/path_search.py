@@ -11,6 +11,7 @@ from ..latent.network_field import Mesh
 _UNIT = 0.001
 """Lengths are whole millimetres, so that equal paths tie exactly."""
 _VERTEX_BITS = 25
+"""A heap key is a distance with the vertex in its low bits: one integer compares fastest."""
 _FAR = 1 << (62 - _VERTEX_BITS)
 
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from ..arrays import Floats, Ints, scatter
+from ..arrays import Bools, Floats, Ints, scatter
 from ..progress import Progress, in_chunks
 from ..regression import least_squares, quadratic_form
+from ..wording import VERY_LIKELY
 from .neighbourhoods import Neighbourhood, Targets
 from .observations import Sample
 from .validation import LeaveOneOut
@@ -32,11 +33,28 @@ class Prediction:
         threshold: float,
         limits: tuple[float, float],
     ) -> "Prediction":
+        """p_exceed = Phi((value - threshold) / sd), before the value is kept within limits."""
         error = np.sqrt(variance)
         p_exceed = special.ndtr((value - threshold) / np.maximum(error, 1e-300))
         return cls(trend.clip(*limits), value.clip(*limits), error, p_exceed)
 
+    @property
+    def is_hotspot(self) -> Bools:
+        """Whether each place is very likely above the threshold."""
+        return self.p_exceed > VERY_LIKELY
+
+    @property
+    def hotspots(self) -> int:
+        """How many places are very likely above the threshold."""
+        return int(self.is_hotspot.sum())
+
+    @property
+    def predicted(self) -> int:
+        """How many places have a prediction."""
+        return int(np.isfinite(self.value).sum())
+
     def scattered(self, rows: Ints, size: int) -> "Prediction":
+        """At the positions `rows` among `size` places, with NaN at the others."""
         return Prediction(*(scatter(column, rows, size) for column in vars(self).values()))
 
 

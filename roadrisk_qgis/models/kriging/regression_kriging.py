@@ -6,6 +6,7 @@ value = trend(covariates) + field(place) + noise,    Var(noise) = nugget + sampl
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -24,30 +25,27 @@ from ..regression import (
     least_squares,
 )
 from .allowance import variogram_allowance
+from .empirical import EmpiricalVariogram, empirical_variogram, residual_table
+from .engines import KrigingEngine, check_pykrige_size
 from .likelihood import Evaluation, Likelihood
 from .neighbourhoods import Conditioning, check_neighbours, neighbourhood_of
 from .observations import Observations, Sample
 from .predictor import Prediction, Predictor
-from .validation import LeaveOneOut, rmse_gain
-from .validation import Signal as Signal
-from .variogram import (
-    EmpiricalVariogram,
-    FixedParameters,
-    Variogram,
-    VariogramModel,
-    empirical_variogram,
-    fit_least_squares,
-)
+from .prior import EVIDENCE_OF_FIELD, handicap
+from .validation import LeaveOneOut, Signal, rmse_gain
+from .variogram import FixedParameters, Variogram, VariogramModel, fit_least_squares
+
+if TYPE_CHECKING:
+    from .pykrige_engine import PyKrigePredictor
 
 _FEWEST_TO_FIT, _FEWEST_TO_KRIGE = 10, 2
-# Half the 95% points of chi-squared with 2 and 3 degrees of freedom.
-EVIDENCE_OF_FIELD, _EVIDENCE_AGAINST_FIT = 3.0, 3.9
-_GAUSSIAN_HANDICAP = 2.0
-"""Noisy data cannot tell a smooth field from a rough one, and the smooth one claims narrower
-intervals. So the Gaussian model must win by this much log likelihood."""
+_EVIDENCE_AGAINST_FIT = 3.9
+"""Half the 95% point of chi-squared with 3 degrees of freedom."""
 
 
 class Fitting(Enum):
+    """How the variogram's parameters are estimated."""
+
     AUTOMATIC = auto()
     """The paper's least-squares fit, unless the likelihood rejects it or there are sample sizes."""
     LEAST_SQUARES = auto()
@@ -56,6 +54,8 @@ class Fitting(Enum):
 
 @dataclass(frozen=True)
 class KrigingSettings:
+    """The choices of a fit. With `ordinary_trend`, the trend is ordinary least squares."""
+
     select: bool = True
     model: VariogramModel | None = None
     """None: the most likely of the three."""
@@ -63,9 +63,11 @@ class KrigingSettings:
     fitting: Fitting = Fitting.AUTOMATIC
     ordinary_trend: bool = False
     neighbours: int = 32
+    """0: all features, which is what PyKrige needs."""
     threshold: float | None = None
     equal_weights: bool = False
     seed: int = 0
+    engine: KrigingEngine = KrigingEngine.BUILT_IN
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,8 @@ class Candidate:
 
 @dataclass(frozen=True)
 class KrigingFit:
+    """The trend, the variograms that were tried, and the one that predicts."""
+
     observations: Observations
     settings: KrigingSettings
     sample: Sample
@@ -92,13 +96,17 @@ class KrigingFit:
     threshold: float
     allowance: float
     """Added to each prediction's variance, for the variogram's own uncertainty."""
+    predictor: "Predictor | PyKrigePredictor"
+    """The chosen candidate's, or PyKrige in its place."""
 
     @property
     def variogram(self) -> Variogram:
+        """The chosen variogram."""
         return self.chosen.predictor.variogram
 
     @property
     def coefficients(self) -> list[Coefficient]:
+        """The trend under the chosen variogram, in the covariates' own units."""
         predictor = self.chosen.predictor
         return self.sample.coefficient_table(predictor.coefficients, predictor.covariance)
 
@@ -110,14 +118,17 @@ class KrigingFit:
 
     @property
     def rmse_gain(self) -> float:
+        """1 - the leave-one-out RMSE of kriging / that of the regression alone."""
         return rmse_gain(self.chosen.leave_one_out, self.trend_alone)
 
     @property
     def signal(self) -> Signal:
+        """How much spatial pattern the residuals have."""
         return Signal.of(self.has_field, self.rmse_gain)
 
     def predict(self, targets: Floats, matrix: Floats, progress: Progress = SILENT) -> Prediction:
-        predictor, limits = self.chosen.predictor, self.observations.limits
+        """The underlying value at `targets`, whose trend columns are `matrix`."""
+        predictor, limits = self.predictor, self.observations.limits
         return predictor.predict(targets, matrix, self.threshold, limits, self.allowance, progress)
 
     def predictable(self) -> tuple[Ints, Floats]:
@@ -137,25 +148,29 @@ class KrigingFit:
         """In the order of the observations, with NaN for those outside the fit."""
         return self.chosen.leave_one_out.scattered(self.sample.rows, len(self.observations.values))
 
+    def residual_table(self) -> Floats:
+        """The trend's residuals, weighted by 1 / their variance, with their sampling noise."""
+        sample, variogram = self.sample, self.variogram
+        return residual_table(
+            sample.values - sample.matrix @ self.chosen.predictor.coefficients,
+            weights=1 / (variogram.noise(sample.inverse_sizes) + variogram.partial_sill),
+            known_noise=variogram.sampling * sample.inverse_sizes,
+        )
+
     def empirical_variogram(
         self, progress: Progress = SILENT, cutoff: float = 0.0
     ) -> EmpiricalVariogram:
         """Of the residuals, comparable with the fitted curve; by default as far as it matters."""
-        sample, variogram = self.sample, self.variogram
-        return empirical_variogram(
-            sample.points,
-            sample.values - sample.matrix @ self.chosen.predictor.coefficients,
-            cutoff
-            or float(np.clip(2 * variogram.range, sample.diagonal / 100, sample.diagonal / 3)),
-            progress,
-            weights=1 / (variogram.noise(sample.inverse_sizes) + variogram.partial_sill),
-            sampling_noise=variogram.sampling * sample.inverse_sizes,
-        )
+        if not cutoff:
+            diagonal = self.sample.diagonal
+            cutoff = float(np.clip(2 * self.variogram.range, diagonal / 100, diagonal / 3))
+        return empirical_variogram(self.sample.points, self.residual_table(), cutoff, progress)
 
 
 def fit_regression_kriging(
     observations: Observations, settings: KrigingSettings, progress: Progress = SILENT
 ) -> KrigingFit:
+    """Choose the covariates, fit each variogram model, and keep the most likely."""
     _check(observations, settings)
     sample, dropped, start = _choose_trend(observations, settings, progress.part(0, 0.3))
     likelihood = _likelihood(sample, settings, progress.held(0.3))
@@ -167,8 +182,7 @@ def fit_regression_kriging(
         progress(0.35 + 0.4 * done / len(models))
         most_likely.append(likelihood.fit(model, settings.fixed, start))
         start = most_likely[-1].variogram
-    handicaps = [_GAUSSIAN_HANDICAP * (model is VariogramModel.GAUSSIAN) for model in models]
-    scores = np.array([fit.score for fit in most_likely]) - handicaps
+    scores = np.array([fit.score - handicap(fit.variogram.model) for fit in most_likely])
     best = int(np.argmax(scores))
     has_field = most_likely[best].log_likelihood > without_field.log_likelihood + EVIDENCE_OF_FIELD
     fits = _prefer_least_squares(sample, likelihood, most_likely, has_field, settings, progress)
@@ -192,6 +206,9 @@ def fit_regression_kriging(
         residuals = sample.values - sample.matrix @ candidates[best].predictor.coefficients
         odds = np.exp(scores - scores[best])
         allowance = variogram_allowance(sample, residuals, fits[best][0], most_likely, odds)
+    predictor: Predictor | PyKrigePredictor = candidates[best].predictor
+    if settings.engine is KrigingEngine.PYKRIGE:
+        predictor = _in_pykrige(candidates[best].predictor, settings, validating)
     return KrigingFit(
         observations,
         settings,
@@ -203,10 +220,29 @@ def fit_regression_kriging(
         has_field,
         threshold,
         allowance,
+        predictor,
     )
 
 
+def _in_pykrige(
+    built_in: Predictor, settings: KrigingSettings, progress: Progress
+) -> "PyKrigePredictor":
+    from .pykrige_engine import PyKrigePredictor  # The built-in engine works without PyKrige.
+
+    predictor = PyKrigePredictor(built_in, settings.ordinary_trend)
+    predictor.require_accuracy(progress)
+    return predictor
+
+
 def _check(observations: Observations, settings: KrigingSettings) -> None:
+    if settings.engine is KrigingEngine.PYKRIGE:
+        check_pykrige_size(observations.count)
+        if settings.neighbours:
+            raise InputError(
+                "PyKrige's universal kriging always uses all features, and cannot keep to "
+                f"{settings.neighbours} neighbours. Set the neighbours to 0, or use the built-in "
+                "engine."
+            )
     if not settings.equal_weights:
         observations.require_sizes_for_shares()
     weighted = observations.sample_sizes is not None
@@ -290,7 +326,7 @@ def _prefer_least_squares(
 
     residuals = least_squares(sample.matrix, sample.values).residuals
     empirical = empirical_variogram(
-        sample.points, residuals, sample.diagonal / 3, progress.part(0.75, 0.8)
+        sample.points, residual_table(residuals), sample.diagonal / 3, progress.part(0.75, 0.8)
     )
     fits = []
     for fit in most_likely:

@@ -26,6 +26,8 @@ Sampler = Callable[[Floats], Floats]
 
 @dataclass(frozen=True)
 class SurfaceSettings:
+    """Which cells a raster has, and which of them get a value."""
+
     cell_size: float | None = None
     extent: Bounds | None = None
     mask: Geometries | None = None
@@ -51,10 +53,17 @@ class SurfaceSettings:
 
 @dataclass(frozen=True)
 class Surface:
+    """A prediction for the cells of a grid."""
+
     grid: Grid
     bands: NDArray[np.float32]
     """Prediction, standard error and probability above the threshold; NaN where there is none."""
     max_distance: float
+
+    @property
+    def cells_with_value(self) -> int:
+        """How many cells are not empty."""
+        return int(np.isfinite(self.bands[0]).sum())
 
 
 def predict_surface(

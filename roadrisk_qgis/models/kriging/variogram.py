@@ -1,27 +1,31 @@
-"""Variogram models, the empirical variogram, and the least-squares fit between them."""
+"""Variogram models, and their least-squares fit to an empirical variogram."""
 
 from dataclasses import dataclass
 from enum import Enum
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..compiled import kernel
-from ..progress import Progress, in_chunks
+from ..arrays import Floats
 from . import local
-
-BINS = 15
-_MAX_PAIRS = 10_000_000
+from .empirical import EmpiricalVariogram
 
 
 class VariogramModel(Enum):
+    """The shape in which correlation fades with distance."""
+
     SPHERICAL = local.SPHERICAL
     EXPONENTIAL = local.EXPONENTIAL
     GAUSSIAN = local.GAUSSIAN
 
     @property
     def label(self) -> str:
+        """Its name within a sentence."""
         return "Gaussian" if self is VariogramModel.GAUSSIAN else self.name.lower()
+
+    @property
+    def pykrige_range(self) -> float:
+        """PyKrige's range at a practical range of 1. Its Gaussian model is exp(-(7 h / 4)^2)."""
+        return 7 / 4 / 3**0.5 if self is VariogramModel.GAUSSIAN else 1.0
 
     def correlation(self, ranges_apart: Floats) -> Floats:
         """1 - 1.5 h + 0.5 h^3 up to h = 1; exp(-3 h); or exp(-3 h^2)."""
@@ -41,13 +45,21 @@ class Variogram:
     """The practical range in metres, where the correlation is down to 5% (spherical: to 0)."""
     sampling: float = 0.0
 
+    @property
+    def sill(self) -> float:
+        """nugget + partial sill: the semivariance beyond the range."""
+        return self.nugget + self.partial_sill
+
     def covariance(self, distances: Floats) -> Floats:
+        """Of the field: partial sill * correlation(distance / range)."""
         return self.partial_sill * self.model.correlation(distances / self.range)
 
     def semivariance(self, distances: Floats) -> Floats:
-        return self.nugget + self.partial_sill - self.covariance(distances)
+        """nugget + partial sill - covariance, which leaves out the noise of small samples."""
+        return self.sill - self.covariance(distances)
 
     def noise(self, inverse_sizes: Floats) -> Floats:
+        """Each observation's noise variance: nugget + sampling / sample size."""
         # The floor keeps coincident points, and the Gaussian model with no nugget, solvable.
         return np.maximum(self.nugget + self.sampling * inverse_sizes, 1e-9 * self.partial_sill)
 
@@ -61,64 +73,8 @@ class FixedParameters:
     range: float | None = None
 
     def given(self) -> dict[str, float]:
+        """The parameters that are set, by name."""
         return {name: value for name, value in vars(self).items() if value is not None}
-
-
-@dataclass(frozen=True)
-class EmpiricalVariogram:
-    distances: Floats
-    semivariances: Floats
-    pairs: Floats
-
-
-def empirical_variogram(
-    points: Floats,
-    residuals: Floats,
-    cutoff: float,
-    progress: Progress,
-    weights: Floats | None = None,
-    sampling_noise: Floats | None = None,
-) -> EmpiricalVariogram:
-    """Half the mean squared difference by distance, less the part that is sampling noise.
-
-    Past `_MAX_PAIRS` only some points start pairs, so the points should come in random order.
-    """
-    count = len(points)
-    order = np.argsort(points[:, 0], kind="stable")
-    weights = np.ones(count) if weights is None else weights
-    sampling_noise = np.zeros(count) if sampling_noise is None else sampling_noise
-    table = np.column_stack([points, residuals, weights, sampling_noise])
-    by_x = table[order]
-    first = np.searchsorted(by_x[:, 0], points[:, 0] - cutoff)
-    last = np.searchsorted(by_x[:, 0], points[:, 0] + cutoff, side="right")
-    anchors = min(count, max(300, int(np.searchsorted(np.cumsum(last - first), _MAX_PAIRS))))
-    spans = np.column_stack([first, last, np.argsort(order)])
-    parts = in_chunks(
-        lambda rows: _bin_pairs(by_x, spans[rows], cutoff), anchors, anchors // 16 + 1, progress
-    )
-    totals = np.sum(parts, axis=0)
-    pairs, weight, distance, semivariance = totals[totals[:, 0] > 0].T
-    return EmpiricalVariogram(
-        distance / weight, semivariance / weight, pairs / 2 if anchors == count else pairs
-    )
-
-
-@kernel
-def _bin_pairs(table: Floats, spans: Ints, cutoff: float) -> Floats:
-    totals = np.zeros((BINS, 4))
-    for anchor in range(len(spans)):
-        i = spans[anchor, 2]
-        for j in range(spans[anchor, 0], spans[anchor, 1]):
-            square = (table[i, 0] - table[j, 0]) ** 2 + (table[i, 1] - table[j, 1]) ** 2
-            if square <= cutoff * cutoff and i != j:
-                distance, weight = np.sqrt(square), table[i, 3] * table[j, 3]
-                excess = (table[i, 2] - table[j, 2]) ** 2 - table[i, 4] - table[j, 4]
-                lag = min(int(distance / cutoff * BINS), BINS - 1)
-                totals[lag, 0] += 1.0
-                totals[lag, 1] += weight
-                totals[lag, 2] += weight * distance
-                totals[lag, 3] += weight * excess / 2
-    return totals
 
 
 def fit_least_squares(

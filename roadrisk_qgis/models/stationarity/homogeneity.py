@@ -38,6 +38,8 @@ _NEARLY_EXACT = 1000
 
 
 class Aspect(Enum):
+    """What regions can differ in."""
+
     VARIOGRAM = "variogram"
     LEVEL = "mean level"
     EFFECTS = "covariates' effects"
@@ -98,7 +100,8 @@ def compare_regions(
     levels = []
     for start in range(0, count, _COLUMNS_AT_A_TIME):
         members = region[:, None] == np.arange(start, min(start + _COLUMNS_AT_A_TIME, count))
-        levels.append(terms.innovations(variogram, members * 1.0, progress.held(0.4)).whitened())
+        level = terms.innovations(variogram, members.astype(float), progress.held(0.4))
+        levels.append(level.whitened())
 
     likeness = [sample.inverse_sizes[rows], base.variance]
     if bounded:
@@ -123,8 +126,9 @@ def compare_regions(
         orders = np.tile(np.arange(len(z)), (part.stop - part.start, 1))
         for order, number in zip(orders, range(part.start, part.stop), strict=True):
             rng = np.random.default_rng([seed, number])
-            for stratum in strata if number else ():
-                order[stratum] = rng.permutation(stratum)
+            if number > 0:  # Number 0 is the data as they are.
+                for stratum in strata:
+                    order[stratum] = rng.permutation(stratum)
         return np.stack([test(values[:, orders]) for values, test in tests.values()], axis=1)
 
     parts = in_chunks(shuffled, PERMUTATIONS + 1, 25, progress.part(0.5, 1))

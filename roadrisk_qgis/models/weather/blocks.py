@@ -25,6 +25,8 @@ _Spread = tuple[Floats, Ints, Floats]
 
 @dataclass(frozen=True)
 class Blocks:
+    """A set of weighted points for each feature."""
+
     points: Floats
     owner: Ints
     """Ascending. Every block has a point."""
@@ -33,6 +35,7 @@ class Blocks:
 
     @classmethod
     def of_points(cls, points: Floats) -> "Blocks":
+        """Each point as a block of its own."""
         return cls(points, np.arange(len(points)), np.ones(len(points)))
 
     @classmethod
@@ -42,7 +45,7 @@ class Blocks:
         parts, outer = shapely.get_parts(geometries, return_index=True)
         parts, inner = shapely.get_parts(parts, return_index=True)
         feature = outer[inner]
-        kind = np.where(shapely.area(parts) > 1e-6, 2, shapely.length(parts) > 1e-6)
+        kind = np.select([shapely.area(parts) > 1e-6, shapely.length(parts) > 1e-6], [2, 1], 0)
         highest = np.zeros(len(geometries), dtype=np.int64)
         np.maximum.at(highest, feature, kind)
         areas, lines, dots = ((kind == k) & (highest[feature] == k) for k in (2, 1, 0))
@@ -71,7 +74,7 @@ class Blocks:
     def means(self, values: Floats) -> Floats:
         """Of a value per point, over the points that have one; NaN if under half of them do."""
         known = ~np.isnan(values)
-        covered = np.bincount(self.owner, self.weights * known)
+        covered = np.bincount(self.owner, np.where(known, self.weights, 0))
         total = np.bincount(self.owner, self.weights * np.where(known, values, 0))
         return np.asarray(total / np.where(covered >= 0.5, covered, np.nan))
 

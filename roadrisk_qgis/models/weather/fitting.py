@@ -15,6 +15,7 @@ from scipy.spatial import KDTree
 from ..arrays import Floats, Ints
 from ..blas import one_blas_thread
 from ..errors import InputError
+from ..kriging.prior import VariogramPrior, handicap
 from ..kriging.variogram import Variogram, VariogramModel
 from ..progress import Progress
 from ..regression import least_squares
@@ -26,12 +27,12 @@ _LEAST_NUGGET = 1e-4
 """Keeps coincident stations, and the Gaussian model, solvable."""
 _RANGES, _MOST_TO_BIN = 6, 800
 _PLAUSIBLE, _PEAK_DISCOUNT = 1.0, 2.0
-_GAUSSIAN_HANDICAP = 2.0
-"""The smooth model claims the narrowest intervals, so it must win by this much log likelihood."""
 
 
 @dataclass(frozen=True)
 class WeatherCandidate:
+    """A variogram with a sill of 1, how it was fitted, and its leave-one-out RMSE."""
+
     shape: Variogram
     fitted_by: str
     evidence: float
@@ -41,6 +42,8 @@ class WeatherCandidate:
 
 @dataclass(frozen=True)
 class ShapeFit:
+    """The shapes that were fitted, and the one that is used."""
+
     chosen: WeatherCandidate
     candidates: list[WeatherCandidate]
     inflation: float = 1.0
@@ -51,6 +54,7 @@ NO_FIELD = Variogram(VariogramModel.SPHERICAL, 1.0, 0.0, 1.0)
 
 
 def station_spacing(points: Floats) -> float:
+    """The median distance from a station's place to the next."""
     places = np.unique(points.round(2), axis=0)
     if len(places) < 3:
         raise InputError("The stations lie at fewer than 3 different places. Check the geometry.")
@@ -61,6 +65,7 @@ def station_spacing(points: Floats) -> float:
 def fit_shape(
     points: Floats, trend: Floats, table: Floats, seed: int, progress: Progress
 ) -> ShapeFit:
+    """Of the fits within 1 of the best log posterior, the one with the least RMSE."""
     search = _Search(points, trend, table, seed, progress.held())
     if not search.tiles:
         flat = WeatherCandidate(NO_FIELD, "", 0.0, 0.0)
@@ -103,8 +108,10 @@ class _Search:
         self._progress = progress
         self.spacing = station_spacing(points)
         self.diagonal = 2 * float(np.hypot(*(points - points.mean(axis=0)).T).max())
+        # Firmer against calling local weather noise, which would make standard errors too small.
+        self._prior = VariogramPrior(1.0, 0.2, short=self.spacing, long=2 * self.diagonal)
         periods = PeriodReadings.of(table, trend)
-        spreads = np.nanstd(table[periods.rows], axis=1) * periods.anomalies.any(axis=1)
+        spreads = np.where(periods.anomalies.any(axis=1), np.nanstd(table[periods.rows], axis=1), 0)
         count = min((spreads > 0).sum(), _MOST_PERIODS, max(2, _MOST_READINGS // len(points)))
         self.tiles: list[tuple[Floats, Floats, PeriodReadings]] = []
         if not count:
@@ -134,12 +141,8 @@ class _Search:
         return self._weight * sum(system.log_likelihood for system in self._systems(shape))
 
     def score(self, shape: Variogram) -> float:
-        """With a weak prior against a range that the network cannot see, and against calling
-        local weather noise, which would make the standard errors too small."""
-        prior = 0.2 * np.log(shape.nugget) + np.log(shape.partial_sill)
-        prior -= self.spacing / shape.range + shape.range / (2 * self.diagonal)
-        handicap = _GAUSSIAN_HANDICAP * (shape.model is VariogramModel.GAUSSIAN)
-        return self.log_likelihood(shape) + float(prior) - handicap
+        prior = self._prior.log_density(shape.partial_sill, shape.range)
+        return self.log_likelihood(shape) + prior - handicap(shape.model)
 
     def climb(self, start: Variogram) -> Variogram:
         def shape(at: Floats) -> Variogram:
@@ -166,8 +169,7 @@ class _Search:
         values, name = residuals / residuals.std(), model.name.lower()
         fitted = OrdinaryKriging(x, y, values, name, nlags=15, weight=True)
         sill, reach, nugget = fitted.variogram_model_parameters
-        if model is VariogramModel.GAUSSIAN:
-            reach *= 4 / 7 * np.sqrt(3)  # PyKrige's is exp(-(7h / 4)^2), and ours exp(-3 h^2).
+        reach /= model.pykrige_range
         return _shape(model, nugget / (nugget + sill), max(reach * self.diagonal, self.spacing))
 
     def _left_out(self, shape: Variogram) -> Floats:

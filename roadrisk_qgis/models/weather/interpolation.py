@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ..arrays import Bools, Floats, Geometries, Ints
 from ..errors import InputError
 from ..grid import Grid
+from ..kriging.prior import EVIDENCE_OF_FIELD
 from ..kriging.validation import LeaveOneOut
 from ..limits import MAX_BAND_CELLS, MAX_BANDS, MAX_WEATHER_ROWS
 from ..progress import SILENT, Progress, in_background
@@ -21,7 +22,7 @@ from .system import PeriodReadings, System
 
 _WEIGHTS_AT_A_TIME = 1 << 19
 _POINTS_PER_SPACING = 6
-_EVIDENCE, _LEAST_GAIN = 3.0, 0.02
+_LEAST_GAIN = 0.02
 
 Terrain = Callable[[Floats], Floats]
 """Elevations at points, NaN where unknown."""
@@ -41,6 +42,7 @@ class Kriging:
 
     @classmethod
     def of(cls, series: Series, heights: Floats | None, seed: int, progress: Progress) -> "Kriging":
+        """Fit the shape, solve the system and cross-validate; with a drift in any `heights`."""
         drift = None if heights is None else (float(heights.mean()), float(heights.std()))
         trend = _trend(np.zeros(len(series.points)) if heights is None else heights, drift)
         periods = PeriodReadings.of(series.table, trend)
@@ -69,10 +71,20 @@ class Kriging:
             float(self.system.coefficients[:, 1].mean() / self.drift[1]) if self.drift else np.nan
         )
 
+    @property
+    def varies(self) -> bool:
+        """Whether the trend leaves anything to krige in some period."""
+        return bool((self.variances > 0).any())
+
+    @property
+    def mean_sill(self) -> float:
+        """The total sill, averaged over the periods."""
+        return float(self.system.sills.mean())
+
     def fill(self, out: Floats, blocks: Blocks, heights: Floats, periods: Ints | None) -> None:
         """Write value and error into the gaps of `out`, where this model has an answer."""
         trend = _trend(heights, self.drift)
-        wanted = np.isnan(out[0]) & ~np.isnan(trend.sum(axis=1))[:, None]
+        wanted = np.isnan(out[0]) & ~np.isnan(trend).any(axis=1, keepdims=True)
         if not wanted.any():
             return
         weights, variance = self.system.weights(blocks, np.nan_to_num(trend))
@@ -93,6 +105,8 @@ class Kriging:
 
 @dataclass(frozen=True)
 class Weather:
+    """One variable's ordinary kriging and, with elevations, its universal kriging."""
+
     series: Series
     ordinary: Kriging
     universal: Kriging | None
@@ -100,6 +114,7 @@ class Weather:
 
     @classmethod
     def fit(cls, series: Series, seed: int = 0, progress: Progress = SILENT) -> "Weather":
+        """Fit each of the two models with a variogram of its own."""
         heights, spacing = series.elevations, station_spacing(series.points)
         if heights is not None and np.ptp(heights) == 0:
             raise InputError(
@@ -115,6 +130,7 @@ class Weather:
 
     @property
     def main(self) -> Kriging:
+        """The model that is used wherever it can be."""
         return self.universal or self.ordinary
 
     @property
@@ -129,17 +145,25 @@ class Weather:
 
     @property
     def constant(self) -> bool:
+        """Whether all stations agree in every period."""
         return not self.ordinary.system.sills.any()
 
     @property
     def gain(self) -> float:
+        """1 - the leave-one-out RMSE of kriging / that of the other stations' mean."""
         return 0.0 if self.constant else 1 - self.main.rmse / self.baseline_rmse
 
     @property
     def has_pattern(self) -> bool:
+        """Whether kriging gains over 2%, with evidence of a field or of a height effect."""
         by_elevation = self.main.rmse < 0.9 * self.ordinary.rmse
-        by_place = self.ordinary.fit.chosen.evidence > _EVIDENCE
+        by_place = self.ordinary.fit.chosen.evidence > EVIDENCE_OF_FIELD
         return self.gain > _LEAST_GAIN and (by_elevation or by_place)
+
+    @property
+    def height_helps(self) -> bool:
+        """Whether the drift in elevation cuts the leave-one-out error by over 2%."""
+        return self.main.rmse < (1 - _LEAST_GAIN) * self.ordinary.rmse
 
     def leave_one_out(self, kriging: Kriging) -> LeaveOneOut:
         """In the periods in which the stations differ."""
@@ -162,6 +186,8 @@ class Weather:
 
 @dataclass(frozen=True)
 class Targets:
+    """The features that get the weather."""
+
     geometries: Geometries
     elevations: Floats
     """NaN where unknown."""
@@ -170,9 +196,11 @@ class Targets:
 
     @property
     def placed(self) -> Bools:
+        """Whether each has a geometry."""
         return np.asarray(~shapely.is_missing(self.geometries))
 
     def check_size(self, periods: int) -> None:
+        """Refuse a row for each target and period if they would be too many."""
         if (
             self.periods is None
             and periods > 1
@@ -186,6 +214,8 @@ class Targets:
 
 @dataclass(frozen=True)
 class TargetWeather:
+    """The kriged weather of every target."""
+
     targets: Targets
     """With the elevations that were used."""
     values: Floats
@@ -198,6 +228,7 @@ def predict_targets(
     terrain: Terrain | None = None,
     progress: Progress = SILENT,
 ) -> TargetWeather:
+    """Block kriging: each feature's mean weather, and the standard error of that mean."""
     count, periods, heights = len(targets.geometries), targets.periods, targets.elevations.copy()
     columns = len(weathers[0].series.table) if periods is None else 1
     out = np.full((len(weathers), 2, count, columns), np.nan)
@@ -222,6 +253,7 @@ def predict_targets(
 
 
 def check_raster_size(grid: Grid, variables: int, periods: int) -> None:
+    """Refuse a raster whose two bands for each variable and period would be too large."""
     bands = 2 * variables * periods
     if bands > MAX_BANDS or bands * grid.size > MAX_BAND_CELLS:
         raise InputError(
@@ -250,7 +282,7 @@ def _runs(
 ) -> Iterator[tuple[slice, Progress]]:
     size = min(most, _WEIGHTS_AT_A_TIME // max(len(w.series.points) for w in weathers))
     for start in range(0, count, size):
-        yield slice(start, min(start + size, count)), progress.part(start / count, start / count)
+        yield slice(start, min(start + size, count)), progress.held(start / count)
 
 
 def _trend(heights: Floats, drift: tuple[float, float] | None) -> Floats:

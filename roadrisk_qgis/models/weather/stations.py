@@ -24,6 +24,8 @@ _TEMPERATURE = re.compile(r"temp|dew|(?<![a-z])(t|t_?(min|max|avg|mean|air)|rst)
 
 @dataclass(frozen=True)
 class Stations:
+    """The distinct stations, and which of them each row of readings is from."""
+
     names: Labels
     points: Floats
     elevations: Floats
@@ -35,9 +37,9 @@ class Stations:
     def group(cls, points: Floats, ids: Column | None, feature_ids: Ints) -> "Stations":
         """Rows with one id are one station, and so are rows with no id at one place."""
         placed = ~np.isnan(points).any(axis=1)
-        keys: list[object] = (points[:, 0] + 1j * points[:, 1]).round(2).tolist()
-        labels = [None] * len(keys) if ids is None else ids.labels().tolist()
-        keys = [key or place for key, place in zip(_keys(labels), keys, strict=True)]
+        labels = [None] * len(points) if ids is None else ids.labels().tolist()
+        east, north = points.round(2).T.tolist()
+        keys = [key or (x, y) for key, x, y in zip(_keys(labels), east, north, strict=True)]
         first: dict[object, int] = {}
         # By place, so that the order of the rows does not matter.
         for row in np.flatnonzero(placed)[np.lexsort(points[placed].T)].tolist():
@@ -72,11 +74,12 @@ class Stations:
         return replace(self, of_row=of_row)
 
     def with_elevations(self, column: Column) -> "Stations":
+        """Each station gets the mean elevation of its rows."""
         return replace(self, elevations=_means(self.of_row, readings_of(column), len(self.names)))
 
     def with_terrain(self, heights: Floats) -> "Stations":
         """Fill unknown elevations from a terrain model's `heights` at the stations."""
-        both = ~np.isnan(heights + self.elevations)
+        both = ~np.isnan(heights) & ~np.isnan(self.elevations)
         if both.any():
             stated, terrain = np.median(self.elevations[both]), np.median(heights[both])
             if abs(stated - terrain) > max(50, 0.4 * max(abs(stated), abs(terrain))):
@@ -101,23 +104,33 @@ class ReadingCalendar:
 
     @classmethod
     def undated(cls, rows: int) -> "ReadingCalendar":
+        """One period that holds every row."""
         day = np.array(["NaT"], "M8[D]")
         return cls(Period.WHOLE, day, np.zeros(rows, np.int64), day, np.zeros(1, np.int64))
 
     @classmethod
     def of(cls, dates: Days, period: Period) -> "ReadingCalendar":
+        """The distinct days among the rows' dates, grouped into periods."""
         days = np.unique(dates[~np.isnat(dates)])
         if not len(days):
-            raise InputError("The DATE field is empty in every row.")
+            raise InputError("The date of the readings is empty in every row.")
         starts, period_of_day = np.unique(period.starts(days), return_inverse=True)
         return cls(period, days, _positions(days, dates), starts, period_of_day)
 
     @property
     def dated(self) -> bool:
+        """Whether the readings have dates."""
         return not np.isnat(self.days[0])
 
     @property
+    def years(self) -> list[int]:
+        """The calendar years that have readings; none without dates."""
+        starts = np.unique(self.days.astype("M8[Y]")).tolist()
+        return [start.year for start in starts] if self.dated else []
+
+    @property
     def labels(self) -> Labels:
+        """Each period's name."""
         return self.period.labels(self.days)[np.searchsorted(self.days, self.starts)]
 
     def periods_of(self, dates: Days) -> Ints:
@@ -143,6 +156,7 @@ class Series:
     def collect(
         cls, name: str, column: Column, stations: Stations, calendar: ReadingCalendar, drift: bool
     ) -> "Series":
+        """Average by day and then by period, without stations that miss over 30%."""
         values = readings_of(column)
         known = values[~np.isnan(values)]
         if _PRECIPITATION.search(name) and 0 < (known < 0).sum() < 0.2 * len(known):

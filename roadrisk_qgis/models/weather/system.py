@@ -40,6 +40,7 @@ class PeriodReadings:
 
     @classmethod
     def of(cls, table: Floats, trend: Floats) -> "PeriodReadings":
+        """Keep the periods with enough stations, among which every drift column varies."""
         known = ~np.isnan(table)
         freedom = known.sum(axis=1) - trend.shape[1]
         usable = freedom >= FEWEST_SPARE
@@ -67,7 +68,7 @@ class System:
     ) -> None:
         self.points, self.shape, self.periods = points, shape, periods
         covariance = shape.covariance(cdist(points, points))
-        covariance.flat[:: len(points) + 1] += shape.nugget
+        covariance[np.diag_indices_from(covariance)] += shape.nugget
         inverse, determinant = _invert(covariance)
         self._g, trend_determinant = _invert(trend.T @ inverse @ trend)
         self._m = inverse @ trend @ self._g
