@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
 _MOST_DOTS = 3000
-_MOST_PIXELS = 1000
 _GROUND = "#b4b8bc"
 
 
@@ -37,8 +36,7 @@ def surface_figure(surface: Surface, name: str, threshold: float, roads: bool = 
     """Thin pale `roads` would vanish on white, so they get a grey ground."""
     blank = _GROUND if roads else "#ffffff"
     grid = surface.grid
-    step = max(1, max(grid.rows, grid.columns) // _MOST_PIXELS)
-    value, error, probability = surface.bands[:, ::step, ::step]
+    value, error, probability = surface.bands
     shape = float(np.clip(grid.rows / grid.columns, 0.25, 0.75))
     large, small, margin = 7.8 * shape, 3.8 * shape, 0.95
     height = large + small + 2 * margin
@@ -47,7 +45,10 @@ def surface_figure(surface: Surface, name: str, threshold: float, roads: bool = 
         def panel(box: tuple[float, ...], title: str, band: Any, colours: Any, scale: Scale) -> Any:
             left, bottom, width, tall = box
             axes = canvas.add_axes((left / 8, bottom / height, width / 8, tall / height))
-            axes.imshow(colours(band), interpolation="nearest")
+            # Cells beyond one for each pixel would be coloured and never seen.
+            step = max(1, int(max(grid.columns / width, grid.rows / tall) / canvas.dpi))
+            image = colours(band[::step, ::step])
+            axes.imshow(image, interpolation="nearest", extent=(0, grid.columns, grid.rows, 0))
             axes.set_axis_off()
             canvas.text(left / 8, (bottom + tall + 0.08) / height, title, size=10)
             middle, below = (left + width / 2) / 8, (bottom - 0.25) / height
@@ -67,7 +68,7 @@ def surface_figure(surface: Surface, name: str, threshold: float, roads: bool = 
         chances = Scale(PROBABILITY_EDGES, PROBABILITY)
         top = (0.1, small + margin + 0.6, 7.8, large)
         main = panel(top, f"Predicted {name}", value, _blended(around, blank), around)
-        _scale_bar(main, value.shape, grid.cell_size * step)
+        _scale_bar(main, value.shape, grid.cell_size)
         title = f"Probability above {number(threshold)}"
         panel((0.1, 0.55, 3.8, small), title, probability, _classed(chances, blank), chances)
         panel((4.1, 0.55, 3.8, small), "Standard error", error, _blended(errors, blank), errors)
@@ -157,7 +158,7 @@ def _classed(scale: Scale, blank: str) -> Any:
 
 def _scale_bar(axes: Any, shape: tuple[int, ...], pixel: float) -> None:
     metres = round_number(shape[1] * pixel / 6)
-    left, level = 0.02 * shape[1], 0.98 * shape[0] - 0.5
+    left, level = 0.02 * shape[1], 0.98 * shape[0]
     axes.plot(
         [left, left + metres / pixel], [level, level], color=INK, lw=2, scalex=False, scaley=False
     )

@@ -34,8 +34,9 @@ def meuse(data):
     return memory_layer("Point", places, DUTCH, z=np.log(samples.zinc), root=np.sqrt(samples.dist))
 
 
+@pytest.mark.parametrize("engine", [0, 1])
 @pytest.mark.parametrize("case", GSTAT)
-def test_equals_gstat_with_the_variogram_fixed(data, meuse, tmp_path, case):
+def test_equals_gstat_with_the_variogram_fixed(data, meuse, tmp_path, case, engine):
     grid = pandas.read_csv(data / "meuse" / "meuse_grid.csv")
     root = np.full((104, 78), np.nan)
     root[((333760 - grid.y) // 40).astype(int), ((grid.x - 178440) // 40).astype(int)] = (
@@ -48,6 +49,7 @@ def test_equals_gstat_with_the_variogram_fixed(data, meuse, tmp_path, case):
         VALUE="z",
         VARIOGRAM=1,
         NEIGHBOURS=0,
+        ENGINE=engine,
         MAX_DISTANCE=0,
         CELL_SIZE=40,
         EXTENT="178440,181560,329600,333760",

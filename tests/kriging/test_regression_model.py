@@ -12,9 +12,9 @@ from roadrisk.roadrisk_qgis.models.kriging import local
 from roadrisk.roadrisk_qgis.models.kriging.observations import Observations
 from roadrisk.roadrisk_qgis.models.kriging.regression_kriging import (
     KrigingSettings,
-    Signal,
     fit_regression_kriging,
 )
+from roadrisk.roadrisk_qgis.models.kriging.validation import Signal
 from roadrisk.roadrisk_qgis.models.kriging.variogram import (
     FixedParameters,
     Variogram,

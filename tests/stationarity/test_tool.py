@@ -8,6 +8,7 @@ from stationarity.simulated import SIDE, homogeneity, squares, state
 from roadrisk.roadrisk_qgis.models.kriging.observations import Sample
 from roadrisk.roadrisk_qgis.models.kriging.variogram import Variogram, VariogramModel
 from roadrisk.roadrisk_qgis.models.progress import SILENT
+from roadrisk.roadrisk_qgis.models.stationarity.regions import Regions
 from roadrisk.roadrisk_qgis.models.stationarity.replicas import draw_replicas
 
 from harness import ORIGIN, memory_layer, points, read, refusal, run, run_process
@@ -90,7 +91,7 @@ def test_a_noisy_region_needs_its_own_model_which_is_that_of_the_hotspot_tool(tm
 
 def test_joined_small_unnamed_and_missing_regions(tmp_path):
     shapes = np.append(squares(), shapely.box(0, 0, 9000, 9000))
-    regions = polygons(shapes, name=["west", "west", "east", None, "tiny"])
+    regions = polygons(shapes, name=["west", "west", "east", None, "a tiny one"])
     result = run(
         "stationarity", REPORT=tmp_path / "r.html", **inputs("normal") | {"REGIONS": regions}
     )
@@ -99,6 +100,17 @@ def test_joined_small_unnamed_and_missing_regions(tmp_path):
     assert found.verdict.isna()[3] and found.verdict[4] == "too few features"
     assert found.all_rmse[4] > 0
     assert "Features in no region" in result["log"] and "in several regions" in result["log"]
+
+
+@pytest.mark.parametrize("order", [[0, 1], [1, 0]])
+def test_a_feature_in_two_regions_goes_to_the_first_by_name(order):
+    shapes = shapely.box([0, 5], 0, [10, 30], 10)[order]
+    names = np.array(["b", "a"], dtype=object)[order]
+    places = np.array([[2, 5], [7, 5], [20, 5], [40, 5], [np.nan, np.nan]])
+    regions = Regions.locate(shapes, names, places)
+    assert regions.of_feature.tolist() == [1, 0, 0, -1, -1] and regions.overlapping == 1
+    unnamed = Regions.locate(shapes, names, places, named=False)
+    assert unnamed.of_feature.tolist() == [1, 1, 0, -1, -1]
 
 
 def test_a_constant_region_differs_and_has_no_model():

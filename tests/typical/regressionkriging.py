@@ -1,4 +1,5 @@
 OPTIONS = {
+    "ENGINE": ["Built in", "PyKrige"],
     "SELECTION": ["Backward stepwise", "Keep all"],
     "TREND": ["Generalised least squares", "Ordinary least squares"],
     "VARIOGRAM": ["Best", "Spherical", "Exponential", "Gaussian"],

@@ -5,10 +5,14 @@ import pandas
 import pytest
 import shapely
 
+from roadrisk.roadrisk_qgis.layers.records import stored_record
+from roadrisk.roadrisk_qgis.models.lineage import Lineage
+
 from harness import (
     ORIGIN,
     lines,
     memory_layer,
+    open_layer,
     points,
     read,
     read_raster,
@@ -226,3 +230,38 @@ def test_bad_targets_are_refused_by_cause():
     assert "from 1999-01-01" in refusal("krigeweather", TARGETS=old, TARGET_DATE="when", **daily())
     assert "Set DEM" in refusal("krigeweather", TARGETS=old, ELEVATION="t", **daily())
     assert "do not overlap" in refusal("krigeweather", TARGETS=points([(3e5, 0)]), **daily())
+
+
+def test_crashes_keep_their_account_and_the_report_names_its_data(town, tmp_path):
+    counting = {"ROADS": town["roads"], "FILTER": "surface = 'wintry'", "MAX_DISTANCE": 5}
+    matched = run("countcrashes", CRASHES=town["crashes"], MATCHED=tmp_path / "m.gpkg", **counting)
+    readings = town["stations"].replace("=stations", "=readings")
+    job = {"STATIONS": readings, "VALUES": ["air_temp"], "DATE": "date"}
+    result = run(
+        "krigeweather",
+        TARGETS=matched["MATCHED"],
+        TARGET_DATE="date",
+        OUTPUT=tmp_path / "w.gpkg",
+        SUMMARY=tmp_path / "s.json",
+        **job,
+    )
+    before, after = record_of(matched["MATCHED"]), record_of(result["OUTPUT"])
+    assert after.rows == before.rows and after.rows.filters and after.rows.losses
+    assert "air_temp" not in after.fields  # Weather is no outcome, so it may explain crashes.
+
+    summary = json.loads((tmp_path / "s.json").read_text("utf-8"))
+    dates = pandas.to_datetime([day.toPyDate() for day in read(readings).date])
+    assert summary["years"] == sorted(set(dates.year))
+    assert f"from {dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}" in summary["finding"][0]
+    assert summary["finding"][-1].startswith("Data: town: readings")
+    assert "Counted" not in " ".join(summary["finding"])
+
+    # Neither roads nor a row for each crash and year are a layer of crashes.
+    for targets, period in (town["roads"], 0), (matched["MATCHED"], 1):
+        path = tmp_path / f"other{period}.gpkg"
+        other = run("krigeweather", TARGETS=targets, PERIOD=period, OUTPUT=path, **job)
+        assert record_of(other["OUTPUT"]).rows is None
+
+
+def record_of(output):
+    return Lineage.from_json(stored_record(open_layer(output)))

@@ -94,7 +94,7 @@ class Sample:
         """Take the complete rows; there must be `fewest` beside one for each trend column."""
         sizes, total = observations.sample_sizes, len(observations.values)
         gaps: dict[str, Bools] = {
-            "no geometry": np.isnan(observations.points).any(axis=1),
+            "no geometry": np.asarray(np.isnan(observations.points).any(axis=1)),
             f"no value for {observations.name}": np.isnan(observations.values),
         }
         if sizes is not None:

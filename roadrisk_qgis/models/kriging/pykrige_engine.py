@@ -79,7 +79,7 @@ class PyKrigePredictor:
         return value, self._unit**2 * np.asarray(variance).clip(min=0)
 
 
-class _NoisyKriging(UniversalKriging):  # type: ignore[misc]
+class _NoisyKriging(UniversalKriging):
     """Universal kriging of `values` / `unit`, each of which has a noise variance of its own."""
 
     def __init__(
