@@ -22,11 +22,12 @@ def area_of_points(
 
     A point on a shared border, or where areas overlap, goes to the first area by name, then by
     centroid from the west and from the south, then to the smallest. Row order plays no part.
+    A line or a polygon among `points` stands for one point on it.
     """
     ranked = _by_precedence(areas, names)
     # Part by part, since the box around a dissolved area can hold every point.
     parts, rank_of_part = shapely.get_parts(areas[ranked], return_index=True)
-    tree = in_background(lambda: shapely.STRtree(points), progress.held())
+    tree = in_background(lambda: shapely.STRtree(_as_points(points)), progress.held())
 
     def pairs(chunk: slice) -> tuple[Ints, Ints]:
         part, point = tree.query(parts[chunk], "dwithin", BORDER_METRES)
@@ -36,6 +37,12 @@ def area_of_points(
     for point, rank in in_chunks(pairs, len(parts), _PARTS_AT_ONCE, progress):
         np.minimum.at(best, point, rank)
     return np.append(ranked, -1)[best]
+
+
+def _as_points(shapes: Geometries) -> Geometries:
+    points, others = shapes.copy(), shapely.get_type_id(shapes) > 0
+    points[others] = shapely.point_on_surface(shapes[others])
+    return points
 
 
 def _by_precedence(areas: Geometries, names: Labels | None) -> Ints:
