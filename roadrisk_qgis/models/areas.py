@@ -21,8 +21,9 @@ def area_of_points(
 ) -> Ints:
     """Each point's position in `areas`, or -1 if it is None or lies in none of them.
 
-    A point on a shared border, or where areas overlap, goes to the first area by name, then by
-    centroid from the west and from the south, then to the smallest. Row order plays no part.
+    An area within a larger one, as a town in its county, keeps its points. Otherwise a point on a
+    shared border, or in an overlap, goes to the first area by name, then by centroid from the west
+    and from the south, then to the smallest. Row order plays no part.
     A line or a polygon among `points` stands for one point on it.
     """
     ranked = _by_precedence(areas, names)
@@ -85,4 +86,11 @@ def _as_points(shapes: Geometries) -> Geometries:
 def _by_precedence(areas: Geometries, names: Labels | None) -> Ints:
     east, north = np.nan_to_num(shapely.bounds(shapely.centroid(areas))[:, :2]).round().T
     by_name = np.zeros(len(areas)) if names is None else names.astype(str)
-    return np.lexsort((shapely.area(areas), north, east, by_name))
+    return np.lexsort((shapely.area(areas), north, east, by_name, -_depths(areas)))
+
+
+def _depths(areas: Geometries) -> Ints:
+    """How many clearly larger areas each one lies within, judged by one point inside it."""
+    insides, size = shapely.STRtree(shapely.point_on_surface(areas)), shapely.area(areas)
+    outer, inner = insides.query(areas, "contains")
+    return np.bincount(inner[size[outer] > 1.01 * size[inner]], minlength=len(areas))

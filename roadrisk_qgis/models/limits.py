@@ -41,6 +41,10 @@ MAX_AREA_VERTICES = 250_000_000
 MAX_NEIGHBOURS = 256
 MAX_POINTS_FOR_ALL = 5000
 MAX_NETWORK_FEATURES = 2_000_000
+MAX_PYKRIGE_FEATURES = 2000
+"""PyKrige's inversion holds the GIL, and so delays a cancel: 0.5 s at this size, 1.5 s at 3,000."""
+MAX_PYKRIGE_PAIRS = 2_000_000_000
+"""Features in the fit times raster cells: about five minutes."""
 
 # highinjurynetwork
 MAX_WINDOWS = 20_000_000

@@ -54,7 +54,9 @@ REQUIREMENTS = (
     Requirement("charset-normalizer", "charset_normalizer", "2.0", ("importcrashes",)),
     Requirement("numba", "numba", "0.59", _COMPILED),
     Requirement("qdldl", "qdldl", "0.1.7", _SPARSE),
-    Requirement("pykrige", "pykrige", "1.7", ("krigeweather",)),
+    Requirement(
+        "pykrige", "pykrige", "1.7", ("krigeweather", "regressionkriging"), "weather and its engine"
+    ),
     Requirement(
         "threadpoolctl", "threadpoolctl", "3.1", ("krigeweather", *_SPARSE, "severityshares")
     ),

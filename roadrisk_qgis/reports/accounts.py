@@ -15,6 +15,10 @@ def with_accounts(
     report: Report, accounts: Mapping[str, Account], sources: Sequence[str]
 ) -> Report:
     """`accounts` is by what each is the account of, such as a field's name."""
+    summary = {**report.summary, "sources": list(sources), "counted": dict(accounts)}
+    if not accounts:
+        finding = [*report.finding, f"Data: {joined(sources)}."]
+        return replace(report, finding=finding, summary=summary)
     names: dict[Account, list[str]] = {}
     for name, account in accounts.items():
         names.setdefault(account, []).append(name)
@@ -34,15 +38,12 @@ def with_accounts(
             rows += [["Matched to a road", f"Within {account.match_distance:,g} m"]]
     rows += [["Left out", _lost(loss)] for loss in losses]
     blocks: list[str | Table] = [Table(["What", "Details"], rows, text_columns=2)]
-    if not names:
-        blocks.append("The input has no record of its filters, years or losses, so none are known.")
-        lines = [f"Data: {joined(sources)}."]
     return replace(
         report,
         finding=[*report.finding, " ".join(lines)],
         caution=report.caution or any(loss.count >= _ALARMING * loss.total for loss in losses),
         sections=[*report.sections, Section("What was counted", blocks)],
-        summary={**report.summary, "sources": list(sources), "counted": dict(accounts)},
+        summary=summary,
     )
 
 

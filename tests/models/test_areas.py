@@ -51,3 +51,9 @@ def test_among_many_points_each_gets_the_area_that_it_gets_alone(seed, monkeypat
     np.testing.assert_array_equal(area_of_points(areas, points), alone)
     assert len(module._stand_ins(points, shapely.get_parts(areas))[0]) < len(points) / 2
     assert (area_of_points(shapes(None), points) == -1).all()
+
+
+def test_a_town_within_its_county_keeps_its_points():
+    county, town = shapely.box(0, 0, 100, 100), shapely.box(70, 40, 90, 60)
+    points = shapely.points([(80, 50), (10, 10)])
+    assert area_of_points(shapes(county, town), points, names=shapes("a", "b")).tolist() == [1, 0]
