@@ -4,19 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from ..arrays import Bools
 from ..errors import InputError
 from ..limits import MAX_SEVERITY_CLASSES
+from ..severe import default_severe
 from .factors import Coded, canonical, level_counts, natural_order
-
-_SEVERE_WORDS = re.compile(
-    r"fata[il]|kill|dea(d|th)|serious|severe|\bksi\b|incapacitat|tödlich|getötet|schwer|grave|mort"
-)
-_DENIAL = re.compile(r"\b(no|non|not|nicht|sem|sin|sans|without)\b|\bnon")
-_KABCO = set("kabcou")
-_MOST_SEVERE = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -48,11 +40,9 @@ class Classes:
         labels = coded.labels_of(
             values, [f"class {value}" for value in values] if ordered else values
         )
-        severe = _by_words(labels)
-        if all(severe) or not any(severe):
-            from_top = np.cumsum([counts[value] for value in values[::-1]])[::-1]
-            rare = (from_top <= _MOST_SEVERE * from_top[0]) & ordered
-            severe = [*rare[:-1].tolist(), True]
+        scale = [counts[value] for value in values] if ordered else []
+        chosen = default_severe(len(values), labels, scale)
+        severe = [k in chosen for k in range(len(values))]
         order = sorted(range(len(values)), key=severe.__getitem__)
         return cls(
             tuple(values[i] for i in order),
@@ -82,10 +72,3 @@ class Classes:
     @property
     def severe_words(self) -> str:
         return " or ".join(label for label, on in zip(self.labels, self.severe, strict=True) if on)
-
-
-def _by_words(labels: Sequence[str]) -> list[bool]:
-    texts = [label.casefold().replace("_", " ") for label in labels]
-    if set(texts) <= _KABCO and "k" in texts:
-        return [text in ("k", "a") for text in texts]
-    return [bool(_SEVERE_WORDS.search(text)) and not _DENIAL.search(text) for text in texts]
