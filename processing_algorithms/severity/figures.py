@@ -1,40 +1,37 @@
 """The figures of the severity report."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ...roadrisk_qgis.models.arrays import Ints, evenly
 from ...roadrisk_qgis.models.severity.analysis import Analysis
 from ...roadrisk_qgis.models.severity.departures import DistrictVerdict
 from ...roadrisk_qgis.models.severity.districts import DistrictResults
-from ...roadrisk_qgis.models.severity.quality import calibration
+from ...roadrisk_qgis.models.severity.findings import SeverityFindings
 from ...roadrisk_qgis.models.severity.summaries import (
     CAVEAT,
     Importance,
-    dot_colours,
-    swarm_offsets,
+    shap_spread,
+    some_scored,
 )
 from ...roadrisk_qgis.models.wording import shortened
 from ...roadrisk_qgis.palette import BLUE, GREY, INK, ORANGE, RED, rgb
 from ...roadrisk_qgis.reports.document import Figure
+from .swarm import dot_colours, swarm_offsets
 
 _FACTORS_SHOWN, _DOTS = 10, 800
-_BOX_PANELS, _BOXES, _BOX_CRASHES = 6, 12, 200_000
+_BOX_PANELS, _BOXES = 6, 12
 
 
-def calibration_figure(analysis: Analysis) -> Figure:
-    labels, rows = analysis.model.classes.labels, analysis.judged
+def calibration_figure(labels: Sequence[str], findings: SeverityFindings) -> Figure:
     across = min(len(labels), 3)
-    down = -(-len(labels) // across)
+    down = math.ceil(len(labels) / across)
 
     def draw(canvas: Any) -> None:
         for k, label in enumerate(labels):
-            p = analysis.explanation.probabilities[rows, k]
-            said, seen, low, high = (
-                100 * values for values in calibration(p, 1.0 * (analysis.observed[rows] == k))
-            )
+            said, seen, low, high = (100 * values for values in findings.calibration[k])
             axes = canvas.add_subplot(down, across, k + 1, title=shortened(label))
             ends = [min(said.min(), low.min()), max(said.max(), high.max())]
             axes.plot(ends, ends, color=GREY)
@@ -65,7 +62,7 @@ def factor_figure(analysis: Analysis, weights: Importance, k: int) -> Figure:
         bars.set_yticks(at, [shortened(factors[j].title) for j in order])
         bars.set_xlabel("Mean |SHAP|")
         bars.legend(loc="lower left", bbox_to_anchor=(-0.05, 0.99), ncols=2, fontsize=8)
-        rows = _some_scored(analysis, _DOTS)
+        rows = some_scored(analysis, _DOTS)
         reach = float(np.abs(shap[rows]).max())
         swarm.axvline(0, color=GREY, linewidth=0.8)
         for row, j in enumerate(order):
@@ -96,16 +93,11 @@ def box_figure(analysis: Analysis, weights: Importance, k: int) -> Figure:
     heights = [max(sizes[at : at + 2]) for at in range(0, len(sizes), 2)]
 
     def draw(canvas: Any) -> None:
-        rows = _some_scored(analysis, _BOX_CRASHES)
         panels = canvas.subplots(len(heights), 2, squeeze=False, height_ratios=heights).ravel()
         canvas.subplots_adjust(left=0.19, wspace=0.62, hspace=2.9 / np.mean(heights))
         ends = [0.0]
         for axes, j, factor in zip(panels, order, factors, strict=False):
-            groups, shap = factor.groups(analysis.values[rows, j]), analysis.explanation.shap
-            counts, own = np.bincount(groups), shap[rows, k, j]
-            shown = np.sort(np.argsort(-counts, kind="stable")[: min(_BOXES, (counts > 0).sum())])
-            boxes = [np.quantile(own[groups == g], [0.05, 0.25, 0.5, 0.75, 0.95]) for g in shown]
-            low, first, median, third, high = np.transpose(boxes)
+            shown, (low, first, median, third, high) = shap_spread(analysis, k, j, _BOXES)
             at = np.arange(len(shown))
             axes.axvline(0, color=GREY, linewidth=0.8)
             axes.hlines(at, low, high, color=INK, linewidth=0.7)
@@ -147,11 +139,6 @@ def district_figure(results: DistrictResults, shown: Sequence[int]) -> Figure:
 
     caption = "With 95% intervals. Red and blue remain clear after allowing for the many districts."
     return Figure(caption, draw, 1 + 0.2 * len(order))
-
-
-def _some_scored(analysis: Analysis, most: int) -> Ints:
-    rows = np.flatnonzero(analysis.explanation.scored)
-    return rows[evenly(len(rows), most)]
 
 
 def _key(axes: Any, row: int, legend: Sequence[tuple[str, str]]) -> None:

@@ -9,11 +9,10 @@ import numpy as np
 from ...roadrisk_qgis.layers.overlap import require_overlap
 from ...roadrisk_qgis.layers.reading import InputLayer
 from ...roadrisk_qgis.models.errors import InputError
-from ...roadrisk_qgis.models.importing.roles import FACTOR, OUTCOME, roles
 from ...roadrisk_qgis.models.limits import MAX_FACTORS
 from ...roadrisk_qgis.models.places import midpoints
 from ...roadrisk_qgis.models.progress import Progress, in_background
-from ...roadrisk_qgis.models.severity.analysis import CrashesToExplain, SeveritySettings
+from ...roadrisk_qgis.models.severity.analysis import SeveritySettings
 from ...roadrisk_qgis.models.severity.districts import Districts
 from ...roadrisk_qgis.models.severity.factors import Factor, Kind
 from ...roadrisk_qgis.models.severity.model import Recipe, SeverityModel
@@ -21,6 +20,7 @@ from ...roadrisk_qgis.models.severity.model_file import read_model
 from ...roadrisk_qgis.models.severity.road_fields import usable_road_fields
 from ..framework.job import Job
 from . import reading
+from .outcomes import SAFE_KINDS, outcomes_among, refuse_outcomes, roles_of, what_it_is
 
 _OWN = {
     "CATEGORICAL": Kind.CATEGORY,
@@ -35,7 +35,7 @@ _OF_ROADS = {"ROAD_CATEGORICAL": Kind.CATEGORY, "ROAD_NUMERIC": Kind.NUMBER}
 class Inputs:
     crashes: reading.CrashLayer
     factors: Sequence[Factor]
-    training: CrashesToExplain | None
+    training: reading.CrashLayer | None
     model: SeverityModel | None
     roads: InputLayer | None
     polygons: InputLayer | None
@@ -57,7 +57,13 @@ def settings_of(job: Job) -> SeveritySettings:
 def read_inputs(job: Job, progress: Progress) -> Inputs:
     severity, reach, factors = job.text("SEVERITY"), job.number("MAX_DISTANCE"), _chosen(job)
     model = _stored_model(job, factors) if job.given("MODEL") else None
-    factors = list(model.factors) if model else _by_format(job, factors, progress.held())
+    if model:
+        factors = list(model.factors)
+        for outcome in outcomes_among(job, factors):
+            job.warn(f"MODEL uses a factor that may give the severity away: {outcome}.")
+    else:
+        refuse_outcomes(job, factors)
+        factors = factors or _safe_factors(job, progress.held())
     if any(factor.of_road for factor in factors) and not job.given("ROADS"):
         names = ", ".join(factor.field for factor in factors if factor.of_road)
         raise InputError(f"The road factors {names} need the layer ROADS.")
@@ -65,7 +71,7 @@ def read_inputs(job: Job, progress: Progress) -> Inputs:
         _check_count(factors)
     own = [severity, *(factor.field for factor in factors if not factor.of_road)]
     try:
-        layer = job.read("INPUT", progress.part(0, 0.4), own)
+        layer = job.read("INPUT", progress.part(0, 0.4), own, dated=True)
     except InputError as error:
         needs = f" MODEL needs the fields {', '.join(own[1:]) or 'of the roads alone'}."
         raise InputError(f"{error}{needs if model else ''}") from None
@@ -85,10 +91,10 @@ def read_inputs(job: Job, progress: Progress) -> Inputs:
     if crashes.road is not None:
         counts[f"Scored with no road within {reach:g} m"] = int((crashes.road < 0).sum())
     if job.given("TRAINING"):
-        other = job.read("TRAINING", progress.part(0.6, 0.8), own, frame=layer.frame)
+        other = job.read("TRAINING", progress.part(0.6, 0.8), own, frame=layer.frame, dated=True)
         near = roads if any(factor.of_road for factor in factors) else None
         step = progress.part(0.8, 0.9)
-        training = reading.read_crashes(other, severity, factors, near, reach, step).crashes
+        training = reading.read_crashes(other, severity, factors, near, reach, step)
     if job.given("DISTRICTS"):
         polygons, districts = _districts(job, crashes, progress.part(0.9, 1))
         counts["In no district"] = int((districts.of_crash < 0).sum())
@@ -111,22 +117,15 @@ def _chosen(job: Job) -> list[Factor]:
     return factors
 
 
-def _by_format(job: Job, chosen: list[Factor], progress: Progress) -> list[Factor]:
-    """An imported layer knows its outcomes, and its safe factors in case none are chosen."""
-    role_of = roles({field.name(): field.comment() for field in job.fields_of("INPUT")})
-    outcomes = {name.lower() for name, role in role_of.items() if role == OUTCOME}
-    if leaks := [f.field for f in chosen if not f.of_road and f.field.lower() in outcomes]:
-        raise InputError(
-            f"The crashes' format lists {', '.join(leaks)} as part of a crash's outcome, which "
-            "would give the severity away. Choose circumstances, or none to get the safe factors."
-        )
-    kind_of = {role: Kind(kind) for kind, role in FACTOR.items()}
-    safe = {name: kind_of[role] for name, role in role_of.items() if role in kind_of}
+def _safe_factors(job: Job, progress: Progress) -> list[Factor]:
+    """Those that the format of an imported layer lists."""
     safe = {
-        name: kind for name, kind in safe.items() if name.lower() != job.text("SEVERITY").lower()
+        name: SAFE_KINDS[role]
+        for name, role in roles_of(job, "INPUT").items()
+        if role in SAFE_KINDS and name.lower() != job.text("SEVERITY").lower()
     }
-    if chosen or not safe:
-        return chosen
+    if not safe:
+        return []
     # A factor must vary among the crashes that train the model.
     learning = "TRAINING" if job.given("TRAINING") else "INPUT"
     shared = [name for name in safe if job.fields_of(learning).lookupField(name) >= 0]
@@ -169,14 +168,16 @@ def _check_count(factors: Sequence[Factor]) -> None:
 def _with_road_factors(
     job: Job, roads: InputLayer, factors: Sequence[Factor], progress: Progress
 ) -> list[Factor]:
-    fields = {name: reading.coded(roads, name) for name in roads.columns}
+    roles = roles_of(job, "ROADS")
+    outcomes = {name: what_it_is(role) for name, role in roles.items() if role.is_outcome}
+    fields = {name: reading.coded(roads, name) for name in roads.columns if name not in outcomes}
     places = in_background(lambda: midpoints(roads.geometry), progress)
     usable, passed_over = usable_road_fields(fields, places, progress)
     factors = list(factors)
     for field, kind in usable.items():
         factors.append(reading.road_factor(field, kind, factors))
     job.note(f"Road fields used as factors: {', '.join(usable) or 'none'}.")
-    if passed_over:
+    if passed_over := outcomes | passed_over:
         reasons = ", ".join(f"{field} ({why})" for field, why in passed_over.items())
         job.note(f"Road fields not used: {reasons}.")
     return factors

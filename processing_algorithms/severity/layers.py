@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -17,16 +17,18 @@ from ...roadrisk_qgis.layers.features import (
     extended,
     unused_name,
 )
-from ...roadrisk_qgis.layers.fields import field_name
+from ...roadrisk_qgis.layers.fields import Field, field_name
 from ...roadrisk_qgis.layers.reading import InputLayer
 from ...roadrisk_qgis.layers.styles import Categorised, Category, Plain, Symbology
 from ...roadrisk_qgis.models.arrays import Ints, Labels
+from ...roadrisk_qgis.models.lineage import Account
 from ...roadrisk_qgis.models.severity.analysis import Analysis
 from ...roadrisk_qgis.models.severity.districts import Districts
 from ...roadrisk_qgis.models.severity.factors import Kind
 from ...roadrisk_qgis.models.severity.model_file import factor_to_plain
 from ...roadrisk_qgis.models.severity.summaries import confusion_cells, leading, road_effects
 from ...roadrisk_qgis.palette import GREY
+from . import fields as f
 from .styles import (
     LIFT_EDGES,
     NOT_SCORED,
@@ -41,11 +43,12 @@ class FieldList(list[NewField]):
     """New fields whose names come from users' text, and so could clash with each other."""
 
     def add(
-        self, name: str, alias: str, values: NDArray[Any], tip: bool = False, whole: bool = False
+        self, field: Field, values: NDArray[Any], account: Account | None = None, /, **words: str
     ) -> str:
-        name = unused_name(field_name(name), [new.name for new in self])
-        self.append(NewField(name, alias, values, whole, tip))
-        return name
+        """The name that the field gets."""
+        new = field.of(values, account, **words)
+        self.append(replace(new, name=unused_name(new.name, [other.name for other in self])))
+        return self[-1].name
 
 
 def pick(texts: Sequence[str], indexes: Ints) -> Labels:
@@ -62,58 +65,60 @@ def run_mark(analysis: Analysis, districts: Districts | None) -> str:
 
 
 def crash_layer(
-    layer: InputLayer, severity: str, analysis: Analysis, districts: Districts | None
+    layer: InputLayer,
+    severity: str,
+    analysis: Analysis,
+    districts: Districts | None,
+    roads: InputLayer | None,
 ) -> tuple[Features, Symbology]:
     classes, factors, result = analysis.model.classes, analysis.model.factors, analysis.explanation
-    named = list(enumerate(zip(classes.values, classes.labels, strict=True)))
+    named = [
+        {"severity": value, "label": label}
+        for value, label in zip(classes.values, classes.labels, strict=True)
+    ]
     categories, lift, new = lift_categories(classes), result.lift, FieldList()
     step = result.predicted * (len(LIFT_EDGES) + 1) + np.digitize(lift, LIFT_EDGES)
     step[~result.scored] = len(categories)
     categories.append(Category(NOT_SCORED, NOT_SCORED, GREY, 0.0))
     right = np.where(analysis.judged, result.predicted == analysis.observed, np.nan)
 
-    predicted = pick(classes.values, result.predicted)
-    new.add("predicted", "Class most raised above its base rate", predicted)
-    new.add("raised_for", "Prediction", pick([c.label for c in categories], step), tip=True)
-    new.add("lift", "Probability over base rate", lift, tip=True)
+    new.add(f.PREDICTED, pick(classes.values, result.predicted))
+    new.add(f.RAISED_FOR, pick([c.label for c in categories], step))
+    new.add(f.LIFT, lift)
     roles = {
-        "predicted": ["predicted"],
+        "predicted": [f.PREDICTED.name],
         "p": [
-            new.add(f"p_{value}", f"Probability of {label}", result.probabilities[:, k], tip=True)
-            for k, (value, label) in named
+            new.add(f.PROBABILITY, result.probabilities[:, k], **of) for k, of in enumerate(named)
         ],
-        "measures": ["lift", "uncertainty"],
+        "measures": [f.LIFT.name, f.UNCERTAINTY.name],
     }
-    new.add("correct", "Predicted class is the observed one (1 or 0)", right, whole=True)
-    new.add("uncertainty", "Uncertainty (0 to 1)", result.uncertainty, tip=True)
-    top, _ = leading(result.shap_of_predicted, analysis)
-    new.add("top_factor", "Strongest factor in the model (not a cause)", top, tip=True)
+    new.add(f.CORRECT, right)
+    new.add(f.UNCERTAINTY, result.uncertainty)
+    new.add(f.TOP_FACTOR, leading(result.shap_of_predicted, analysis)[0])
     if districts:
-        roles["district"] = [
-            new.add("district", "District", pick(districts.names, districts.of_crash))
-        ]
+        roles["district"] = [new.add(f.DISTRICT, pick(districts.names, districts.of_crash))]
     borrowed = {}
     for factor, values in zip(factors, analysis.values.T, strict=True):
-        if factor.of_road and factor.kind is Kind.CATEGORY:
-            values = pick(factor.levels, np.nan_to_num(values, nan=-1).astype(np.int64))
-        if factor.of_road:
-            borrowed[factor.name] = new.add(factor.name, f"{factor.title} (of its road)", values)
-    roles["base"] = [
-        new.add(f"base_{value}", f"Base value for {label} (log-odds)", result.base[:, k])
-        for k, (value, label) in named
-    ]
+        if factor.of_road and roads:
+            if factor.kind is Kind.CATEGORY:
+                values = pick(factor.levels, np.nan_to_num(values, nan=-1).astype(np.int64))
+            # A stored model may use an outcome, whose copy must not pass for a safe factor.
+            role = roads.note(factor.field).role
+            field = replace(f.OF_ROAD, name=field_name(factor.name), role=role)
+            borrowed[factor.name] = new.add(field, values, title=factor.title)
+    roles["base"] = [new.add(f.BASE, result.base[:, k], **of) for k, of in enumerate(named)]
     roles["shap"] = [
-        new.add(f"shap_{f.name}_{value}", f"SHAP of {f.title} for {label}", result.shap[:, k, j])
-        for k, (value, label) in named
-        for j, f in enumerate(factors)
+        new.add(f.SHAP, result.shap[:, k, j], factor=factor.name, title=factor.title, **of)
+        for k, of in enumerate(named)
+        for j, factor in enumerate(factors)
     ]
-    features = extended(layer, new)
+    features = extended(layer, new, account=layer.lineage.rows)
 
     def kept_as(name: str) -> str:
         return str(features.fields.at(layer.source.fields().lookupField(name)).name())
 
     roles["observed"] = [kept_as(severity)]
-    roles["values"] = [borrowed.get(f.name) or kept_as(f.field) for f in factors]
+    roles["values"] = [borrowed.get(one.name) or kept_as(one.field) for one in factors]
     notes = {
         "role": "crashes",
         "run": run_mark(analysis, districts),
@@ -121,8 +126,10 @@ def crash_layer(
         "factors": [factor_to_plain(factor) for factor in factors],
         "beats_frequencies": analysis.quality.beats_frequencies or not analysis.quality.crashes,
     }
-    shown = Categorised("raised_for", [categories[at] for at in _legend_order(step, categories)])
-    words = {"predicted": dict(zip(classes.labels, classes.values, strict=True))}
+    shown = Categorised(
+        f.RAISED_FOR.name, [categories[at] for at in _legend_order(step, categories)]
+    )
+    words = {f.PREDICTED.name: dict(zip(classes.labels, classes.values, strict=True))}
     return features, Explorable(shown, notes, roles, words)
 
 
@@ -131,41 +138,41 @@ def cell_table(analysis: Analysis, districts: Districts | None) -> tuple[Feature
     of_crash = districts.of_crash if districts else np.full(len(analysis.observed), -1)
     cells, new = confusion_cells(analysis, of_crash, len(names)), FieldList()
     values = analysis.model.classes.values
-    new.add("district", "District", pick(names, cells.district))
-    new.add("observed", "Observed class", pick(values, cells.observed))
-    new.add("predicted", "Class most raised above its base rate", pick(values, cells.predicted))
-    new.add("crashes", "Crashes", cells.crashes)
-    new.add("top_factor", "Strongest factor", leading(cells.mean_size, analysis)[0])
+    new.add(f.DISTRICT, pick(names, cells.district))
+    new.add(f.OBSERVED, pick(values, cells.observed))
+    new.add(f.PREDICTED, pick(values, cells.predicted))
+    new.add(f.CELL_CRASHES, cells.crashes)
+    new.add(f.CELL_FACTOR, leading(cells.mean_size, analysis)[0])
     for j, factor in enumerate(analysis.model.factors):
-        of = f"SHAP of {factor.title} for the predicted class"
-        new.add(f"abs_{factor.name}", f"Mean absolute {of}", cells.mean_size[:, j])
-        new.add(f"mean_{factor.name}", f"Mean {of}", cells.mean[:, j])
+        new.add(f.CELL_SIZE, cells.mean_size[:, j], factor=factor.name, title=factor.title)
+        new.add(f.CELL_MEAN, cells.mean[:, j], factor=factor.name, title=factor.title)
     return plain_table(new)
 
 
 def plain_table(fields: Sequence[NewField]) -> tuple[Features, Symbology]:
     nowhere = QgsCoordinateReferenceSystem()
-    return created(None, Qgis.WkbType.NoGeometry, nowhere, fields), Plain(GREY)
+    untipped = [replace(new, in_tip=False) for new in fields]
+    return created(None, Qgis.WkbType.NoGeometry, nowhere, untipped), Plain(GREY)
 
 
 def road_layer(
-    roads: InputLayer, road_of_crash: Ints, analysis: Analysis
+    roads: InputLayer, road_of_crash: Ints, analysis: Analysis, account: Account
 ) -> tuple[Features, Symbology]:
     crashes, effects = road_effects(analysis, road_of_crash, len(roads))
     (top, effect), new = leading(effects, analysis), FieldList()
-    on = f"on the log-odds of {analysis.model.classes.severe_words}"
-    new.add("crashes", "Crashes", crashes, tip=True)
-    new.add("top_factor", "Leading factor", top)
-    new.add("top_effect", f"Its mean effect {on}", effect, tip=True)
+    severe = analysis.model.classes.severe_words
+    new.add(f.ROAD_CRASHES, crashes, account)
+    new.add(f.ROAD_FACTOR, top)
+    new.add(f.ROAD_TOP_EFFECT, effect, severe=severe)
     titles = {factor.name: factor.title for factor in analysis.model.factors}
     pairs = zip(top, effect > 0, strict=True)
     words = [name and leading_words(titles[name], raises) for name, raises in pairs]
-    new.add("leading", "In the model (not a cause)", np.array(words, dtype=object), tip=True)
+    new.add(f.LEADING, np.array(words, dtype=object))
     for j, (name, title) in enumerate(titles.items()):
-        new.add(f"fx_{name}", f"Mean effect of {title} {on}", effects[:, j])
+        new.add(f.ROAD_EFFECT, effects[:, j], factor=name, title=title, severe=severe)
     leads = Counter(top.tolist())
     ranked = sorted(filter(leads.get, titles), key=lambda name: -leads[name])
-    symbology = leading_factor_map("leading", [titles[name] for name in ranked], set(words))
+    symbology = leading_factor_map(f.LEADING.name, [titles[name] for name in ranked], set(words))
     return extended(roads, new), symbology
 
 

@@ -4,41 +4,45 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ...roadrisk_qgis.models.progress import Progress
 from ...roadrisk_qgis.models.severity.analysis import Analysis
 from ...roadrisk_qgis.models.severity.departures import VERDICTS, DistrictVerdict
 from ...roadrisk_qgis.models.severity.districts import LEAST_FOR_QUALITY, DistrictResults
+from ...roadrisk_qgis.models.severity.findings import SeverityFindings
 from ...roadrisk_qgis.models.severity.model import Recipe
-from ...roadrisk_qgis.models.severity.quality import Z_95, Quality, tells_class
-from ...roadrisk_qgis.models.severity.summaries import CAVEAT, Importance, importance
+from ...roadrisk_qgis.models.severity.quality import Quality
+from ...roadrisk_qgis.models.severity.summaries import CAVEAT
 from ...roadrisk_qgis.models.wording import listed
 from ...roadrisk_qgis.palette import number
 from ...roadrisk_qgis.reports.document import Block, Report, Section, Table
 from .figures import box_figure, calibration_figure, district_figure, factor_figure
 
 _LISTED = 25
-_FEW_CASES = 30
+_DOUBT = (
+    "The model's probabilities for this class are not clearly better than its frequency, so much "
+    "of what these figures show may be noise."
+)
 
 
 def severity_report(
     analysis: Analysis,
+    findings: SeverityFindings,
     districts: DistrictResults | None,
     counts: Mapping[str, int],
     shifted: bool,
-    progress: Progress,
 ) -> Report:
     model, quality = analysis.model, analysis.quality
-    weights = importance(analysis, progress)
-    headline, finding, caution = _finding(analysis, weights, shifted)
+    weights = findings.importance
+    headline, finding, caution = _finding(analysis, findings, shifted)
     sections = []
     if quality.crashes:
-        sections.append(_quality_section(analysis))
+        sections.append(_quality_section(analysis, findings))
     if districts and quality.crashes:
         finding.insert(1, _district_finding(districts, model.classes.severe_words))
         sections.append(_district_section(districts, model.classes.severe_words))
     for k, label in reversed(list(enumerate(model.classes.labels))):
         figures = [factor_figure(analysis, weights, k), box_figure(analysis, weights, k)]
-        sections.append(Section(f"Factors for {label}", [*_doubts(analysis, k), *figures]))
+        doubts = [_DOUBT] if findings.doubtful[k] else []
+        sections.append(Section(f"Factors for {label}", [*doubts, *figures]))
     sections.append(_model_section(analysis, counts))
     names = [factor.name for factor in model.factors]
     summary = {
@@ -55,15 +59,16 @@ def severity_report(
         "crashes": {"total": len(analysis.values), **counts},
         "districts": _district_summary(districts) if districts else None,
     }
-    packages = ["xgboost", "numba", "sklearn"]
+    packages = ["xgboost", "shap", "numba", "sklearn", "imblearn"]
     return Report("Crash severity factors", headline, finding, caution, sections, summary, packages)
 
 
-def _finding(analysis: Analysis, weights: Importance, shifted: bool) -> tuple[str, list[str], bool]:
+def _finding(
+    analysis: Analysis, findings: SeverityFindings, shifted: bool
+) -> tuple[str, list[str], bool]:
     model, quality = analysis.model, analysis.quality
-    severe, on = model.classes.severe_words, np.array(model.classes.severe)
-    strongest = np.argsort(-weights.on_severity, kind="stable")[:3]
-    leaders = ", ".join(model.factors[j].title for j in strongest)
+    severe = model.classes.severe_words
+    leaders = ", ".join(model.factors[j].title for j in findings.strongest[:3])
     leads = f"Whether a crash is {severe} goes most with: {leaders}."
     if not quality.crashes:
         unchecked = "No crash has a known severity, so the model could not be checked here."
@@ -72,58 +77,41 @@ def _finding(analysis: Analysis, weights: Importance, shifted: bool) -> tuple[st
         f"On {quality.crashes:,} crashes that the model did not train on, its log loss is "
         f"{quality.log_loss:.3f}, against {quality.base_log_loss:.3f} for the class frequencies "
         f"alone (lower is better). Macro recall is {quality.macro_recall:.2f}, where guessing "
-        f"gives {1 / (quality.observed_shares > 0).sum():.2f}."
+        f"gives {quality.guessed_recall:.2f}."
     )
-    said, seen = quality.predicted_shares[on].sum(), quality.observed_shares[on].sum()
+    said, seen = findings.predicted_severe, findings.observed_severe
     level = f"It expects {said:.1%} of the crashes to be {severe}, and {seen:.1%} were."
     headline, finding = leads, [scores]
     if model.recipe is Recipe.RESAMPLED and not shifted:
         finding.append(f"{level} Resampling does that: do not read these probabilities as risks.")
-    elif abs(said - seen) > max(0.1 * seen, 3 * np.sqrt(seen * (1 - seen) / quality.crashes)):
+    elif findings.off_level:
         finding.append(f"{level} So its probabilities are not at the right level here.")
     if quality.beats_frequencies:
-        finding[0] += f" It removes {quality.gain / quality.base_log_loss:.1%} of the uncertainty."
+        finding[0] += f" It removes {quality.explained:.1%} of the uncertainty."
     elif model.recipe is Recipe.RESAMPLED:
         headline = "The resampled model shows no gain over the class frequencies."
         finding.append("The calibrated recipe can tell whether the factors say anything at all.")
     else:
         headline = "The model shows no gain over the class frequencies: it found nothing."
         finding.append("Its predictions and SHAP values may be noise, so do not act on them.")
-    cases = quality.confusion.sum(axis=1)
-    few = [
-        f"{label} ({n})"
-        for label, n in zip(model.classes.labels, cases, strict=True)
-        if n < _FEW_CASES
-    ]
-    if few:
+    if few := [f"{model.classes.labels[k]} ({count})" for k, count in findings.too_few.items()]:
         finding.append(f"There are too few crashes to judge it for: {', '.join(few)}.")
     return headline, [*finding, CAVEAT], not quality.beats_frequencies
 
 
-def _doubts(analysis: Analysis, k: int) -> list[str]:
-    rows, result = analysis.judged, analysis.explanation
-    chances = result.probabilities[rows, k], result.frequencies[rows, k]
-    if not rows.any() or tells_class(analysis.observed[rows] == k, *chances):
-        return []
-    return [
-        "The model's probabilities for this class are not clearly better than its frequency, so "
-        "much of what these figures show may be noise."
-    ]
-
-
-def _quality_section(analysis: Analysis) -> Section:
+def _quality_section(analysis: Analysis, findings: SeverityFindings) -> Section:
     quality, labels = analysis.quality, analysis.model.classes.labels
 
     def measures(name: str, q: Quality) -> list[str]:
-        reach = Z_95 * q.gain_error
-        gain = f"{q.gain:.4f} ({q.gain - reach:.4f} to {q.gain + reach:.4f})"
+        low, high = q.gain_interval
+        gain = f"{q.gain:.4f} ({low:.4f} to {high:.4f})"
         shares = (q.accuracy, q.macro_precision, q.macro_recall, q.macro_f1)
         return [name, f"{q.log_loss:.4f}", gain, *map(_percent, shares)]
 
     rows = [measures("Boosted trees", quality)]
     if analysis.perceptron:
         rows.append(measures("Neural network (MLP)", analysis.perceptron))
-    rows.append(["Class frequencies", f"{quality.base_log_loss:.4f}", *"–––––"])
+    rows.append(["Class frequencies", f"{quality.base_log_loss:.4f}", *["–"] * 5])
     header = ["Model", "Log loss", "Gain (95% interval)", "Right", "Precision", "Recall", "F1"]
     confusion = [
         [label, *(f"{n:,}" for n in row)]
@@ -142,18 +130,16 @@ def _quality_section(analysis: Analysis) -> Section:
                 ["Class", "Precision", "Recall", "Observed share", "Mean probability"],
                 [[name, *map(_percent, row)] for name, *row in zip(labels, *by_class, strict=True)],
             ),
-            calibration_figure(analysis),
+            calibration_figure(labels, findings),
         ],
     )
 
 
 def _district_finding(results: DistrictResults, severe: str) -> str:
-    names, local = results.districts.names, _local_findings(results)
+    names, local = results.districts.names, results.local_findings
     if (results.verdict == DistrictVerdict.TOO_FEW).all():
         return "Every district has too few crashes to compare with the model."
-    worse = [
-        names[d] for d in _by_clearness(results) if results.verdict[d] == DistrictVerdict.WORSE
-    ]
+    worse = [names[d] for d in results.by_clearness if results.verdict[d] == DistrictVerdict.WORSE]
     where = f"{listed(worse, 5)}, crashes are" if worse else "no district are crashes"
     text = f"In {where} clearly more often {severe} than the model expects. "
     if not local:
@@ -167,7 +153,7 @@ def _district_finding(results: DistrictResults, severe: str) -> str:
 
 
 def _district_section(results: DistrictResults, severe: str) -> Section:
-    names, order, tally = results.districts.names, _by_clearness(results), results.tally
+    names, order, tally = results.districts.names, results.by_clearness, results.tally
     rows = [
         [
             names[d],
@@ -180,7 +166,11 @@ def _district_section(results: DistrictResults, severe: str) -> Section:
         ]
         for d in order[:_LISTED]
     ]
-    part = f" These are the {_LISTED} of {len(names):,} that depart most." * (len(names) > _LISTED)
+    part = (
+        f" These are the {_LISTED} of {len(names):,} that depart most."
+        if len(names) > _LISTED
+        else ""
+    )
     blocks: list[Block] = [
         f"Severe means {severe}. Each district is compared with what the model expects from its "
         "mix of crashes, scaled to fit the districts that do not stand out. Recall and gain "
@@ -199,7 +189,7 @@ def _district_section(results: DistrictResults, severe: str) -> Section:
             f"{cells.expected[d, c]:,.1f}",
             "{}\u00a0({}–{})".format(*(number(end[d, c], 2) for end in odds)),
         ]
-        for d, c in _local_findings(results)[:_LISTED]
+        for d, c in results.local_findings[:_LISTED]
     ]
     if local:
         header = ["District", "Factor", "Crashes", "Severe", "Expected", "Odds ratio (95%)"]
@@ -215,7 +205,11 @@ def _district_section(results: DistrictResults, severe: str) -> Section:
 def _model_section(analysis: Analysis, counts: Mapping[str, int]) -> Section:
     model = analysis.model
     factors = [
-        [f.title, f.kind.value + ", of the nearest road" * f.of_road, str(len(f.levels) or "–")]
+        [
+            f.title,
+            f.kind.value + (", of the nearest road" if f.of_road else ""),
+            str(len(f.levels) or "–"),
+        ]
         for f in model.factors
     ]
     keys = list(model.members[0].settings)
@@ -249,15 +243,6 @@ def _district_summary(results: DistrictResults) -> list[dict[str, object]]:
         }
         for d, name in enumerate(results.districts.names)
     ]
-
-
-def _by_clearness(results: DistrictResults) -> list[int]:
-    return list(np.argsort(-np.abs(results.departure.z), kind="stable").tolist())
-
-
-def _local_findings(results: DistrictResults) -> list[tuple[int, int]]:
-    found = [(d, column) for d in range(len(results.crashes)) for column in results.findings(d)]
-    return sorted(found, key=lambda cell: -abs(results.local_z[cell]))
 
 
 def _percent(share: float) -> str:

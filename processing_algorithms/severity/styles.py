@@ -74,7 +74,7 @@ def lift_categories(classes: Classes) -> list[Category]:
         shades = warm if k in severe else (_BLUES, _GREENS)[k % 2]
         for step, words in enumerate(_LIFT_WORDS):
             text = f"Raised for {label}: {words} its base rate"
-            size = 0.2 * step * (k in severe)
+            size = 0.2 * step if k in severe else 0.0
             categories.append(Category(text, text, shades[step], size))
     return categories
 

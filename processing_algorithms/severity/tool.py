@@ -8,6 +8,7 @@ from qgis.core import QgsProcessingParameterFile
 from ..framework import parameters as p
 from ..framework import road_parameters
 from ..framework.base import Definition, Tool
+from . import fields as f
 
 if TYPE_CHECKING:
     from ..framework.job import Job
@@ -35,6 +36,13 @@ class SeverityShap(Tool):
         "explain severity by the categories surface and light, the hour and the month, with the "
         "roads for speed limit and road class, and the areas as districts."
     )
+    fields = {
+        "OUTPUT": f.OF_CRASHES,
+        "DISTRICT_OUTPUT": f.OF_DISTRICTS,
+        "ROAD_OUTPUT": f.OF_ROADS,
+        "CELL_OUTPUT": f.OF_CELLS,
+        "EFFECT_OUTPUT": f.OF_EFFECTS,
+    }
 
     def define(self) -> Iterator[Definition]:
         yield p.layer("INPUT", "Crashes", "A point for each crash to explain.", p.POINTS)
@@ -61,8 +69,9 @@ class SeverityShap(Tool):
         yield p.layer(
             "ROADS",
             "Roads",
-            "The nearest road's fields become factors, except ids, names, counts of crashes and "
-            "what only tells the region. To pick the fields yourself, see the advanced parameters.",
+            "The nearest road's fields become factors, except ids, names, what was made from "
+            "crashes and what only tells the region. To pick the fields yourself, see the advanced "
+            "parameters.",
             p.LINES,
             optional=True,
         )
@@ -85,7 +94,9 @@ class SeverityShap(Tool):
     def execute(self, job: "Job") -> Mapping[str, object]:
         from ...roadrisk_qgis.models.severity.analysis import analyse, analyse_with_model
         from ...roadrisk_qgis.models.severity.districts import summarise_districts
+        from ...roadrisk_qgis.models.severity.findings import SeverityFindings
         from ...roadrisk_qgis.models.severity.model_file import model_to_json
+        from .accounts import accounts_of
         from .district_layers import district_layer, effect_table
         from .inputs import read_inputs, settings_of
         from .layers import cell_table, crash_layer, road_layer
@@ -97,32 +108,40 @@ class SeverityShap(Tool):
         if given.model:
             analysis = analyse_with_model(crashes.crashes, given.model, settings, fitting)
         else:
-            analysis = analyse(crashes.crashes, given.factors, given.training, settings, fitting)
+            training = given.training.crashes if given.training else None
+            analysis = analyse(crashes.crashes, given.factors, training, settings, fitting)
         counts = {**analysis.counts, **given.counts}
         for reason, count in counts.items():
             job.note(f"{reason}: {count:,}.")
         by_district = (
             summarise_districts(analysis, districts, fitting.held(1)) if districts else None
         )
+        findings = SeverityFindings.of(analysis, fitting.held(1))
+        accounts = accounts_of(job, given, analysis)
+        outputs.accounts |= accounts.reported
 
         writing = job.step("Writing", 0.6, 1)
-        points = crash_layer(crashes.layer, job.text("SEVERITY"), analysis, districts)
+        points = crash_layer(crashes.layer, job.text("SEVERITY"), analysis, districts, given.roads)
         outputs.features("OUTPUT", *points, writing.part(0, 0.6))
         rest = writing.held(0.6)
         if given.polygons and by_district:
-            areas = district_layer(given.polygons, analysis, by_district)
+            scored = accounts.scored_in_districts
+            areas = district_layer(
+                given.polygons, analysis, by_district, accounts.in_districts, scored
+            )
             outputs.features("DISTRICT_OUTPUT", *areas, rest)
-            outputs.features("EFFECT_OUTPUT", *effect_table(analysis, by_district), rest)
+            outputs.features("EFFECT_OUTPUT", *effect_table(analysis, by_district, scored), rest)
         for name, needed in _NEEDS.items():
             if outputs.wanted(name) and not job.given(needed):
                 job.note(f"{name} is not written, because it needs {needed}.")
         if outputs.wanted("CELL_OUTPUT"):
             outputs.features("CELL_OUTPUT", *cell_table(analysis, districts), rest)
         if given.roads and crashes.road is not None:
-            outputs.features("ROAD_OUTPUT", *road_layer(given.roads, crashes.road, analysis), rest)
+            lines = road_layer(given.roads, crashes.road, analysis, accounts.on_roads)
+            outputs.features("ROAD_OUTPUT", *lines, rest)
         if outputs.wanted("MODEL_OUTPUT"):
             outputs.stage("MODEL_OUTPUT").write_text(model_to_json(analysis.model), "utf-8")
-        report = severity_report(analysis, by_district, counts, settings.shift_base, rest)
+        report = severity_report(analysis, findings, by_district, counts, settings.shift_base)
         outputs.report(report, writing.part(0.6, 1))
         quality = analysis.quality
         return {
@@ -173,7 +192,7 @@ def _outputs() -> Iterator[Definition]:
     yield p.features_output(
         "OUTPUT",
         "Explained crashes",
-        "The crashes with predicted, a probability per class, top_factor and the SHAP values.",
+        "The crashes, each with its prediction and the SHAP values that explain it.",
         p.POINTS,
     )
     yield p.features_output(

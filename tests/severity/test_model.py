@@ -1,7 +1,6 @@
 import datetime
 import json
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +25,7 @@ from roadrisk.roadrisk_qgis.models.severity.classes import Classes
 from roadrisk.roadrisk_qgis.models.severity.factors import Coded, Factor, Kind
 from roadrisk.roadrisk_qgis.models.severity.model import Recipe
 from roadrisk.roadrisk_qgis.models.severity.model_file import checksum, model_to_json, read_model
+from roadrisk.roadrisk_qgis.models.severity.shap_values import ForestExplainer
 from roadrisk.roadrisk_qgis.models.severity.training import TrainingSample, grow, resampled
 
 STORED = Path(__file__).with_name("severity_model_v1.json")
@@ -40,7 +40,7 @@ def with_gaps(simulated, **changed):
 
 
 def reference(member, encoding, values):
-    """XGBoost's own output, and the shap package's values summed by factor."""
+    """XGBoost's own TreeSHAP values on the whole trees, summed by factor, and its output."""
     booster = xgboost.Booster(model_file=bytearray(json.dumps(member.booster).encode()))
     table = xgboost.DMatrix(
         encoding.matrix(values),
@@ -48,12 +48,7 @@ def reference(member, encoding, values):
         feature_types=encoding.types,
         enable_categorical=True,
     )
-    if find_spec("shap"):
-        import shap
-
-        by_column = shap.TreeExplainer(booster).shap_values(table)
-    else:  # No shap for numpy 1.26 reads XGBoost 3.2's models. XGBoost has TreeSHAP too.
-        by_column = booster.predict(table, pred_contribs=True)[:, :, :-1].transpose(0, 2, 1)
+    by_column = booster.predict(table, pred_contribs=True)[:, :, :-1].transpose(0, 2, 1)
     owned = encoding.owners[:, None] == np.arange(len(encoding.factors))
     by_factor = np.einsum("nck,cf->nkf", by_column, owned)
     return by_factor, booster.predict(table, output_margin=True), booster.predict(table)
@@ -61,7 +56,7 @@ def reference(member, encoding, values):
 
 @pytest.mark.parametrize("recipe", Recipe)
 @pytest.mark.parametrize("two_classes", [False, True])
-def test_shap_values_equal_tree_explainers_and_add_up(recipe, two_classes):
+def test_shap_values_equal_xgboosts_and_add_up(recipe, two_classes):
     def crashes(simulated):
         severity = simulated.columns["severity"]
         merged = np.where(severity == "fatal", "serious", severity)
@@ -94,9 +89,10 @@ def test_any_trees_are_explained_exactly(seed, depth, classes, gaps):
         3,
     )
     encoding = Recipe.CALIBRATED.encoding(factors)
-    ours, base, output = member.forest.explain(encoding.matrix(values))
+    explainer = ForestExplainer.of(member.forest, SILENT)
+    ours, output = explainer.explain(encoding.matrix(values))
     np.testing.assert_allclose(ours, reference(member, encoding, values)[0], atol=1e-5)
-    np.testing.assert_allclose(base + ours.sum(axis=2), output, atol=1e-6)
+    np.testing.assert_allclose(explainer.base + ours.sum(axis=2), output, atol=1e-6)
 
 
 def test_probabilities_follow_the_true_law_and_measures_match_scikit_learn():
@@ -132,7 +128,7 @@ def test_resampling_grows_the_rarest_class_tenfold_and_thins_the_rest():
     severity = np.repeat([0, 1, 2], [3000, 500, 20])
     values = (severity + rng.random(len(severity)))[:, None].astype("f4")
     matrix, classes = resampled(
-        TrainingSample([Factor("x", "x", Kind.NUMBER)], values, severity, 3), rng
+        TrainingSample([Factor("x", "x", Kind.NUMBER)], values, severity, 3), 0
     )
     assert np.bincount(classes).tolist() == [200, 200, 200]
     assert (matrix[:, 0].astype(int) == classes).all() and len(np.unique(matrix)) > 590

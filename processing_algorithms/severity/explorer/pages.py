@@ -43,7 +43,7 @@ def plain_label(text: str = "", bold: bool = False) -> QLabel:
 def arrows(shap: Floats) -> list[str]:
     """Doubled for an effect that is at least half the crash's strongest, and not small."""
     size = np.abs(shap)
-    strength = (size >= _NEGLIGIBLE) * 1 + (size >= max(size.max() / 2, _STRONG))
+    strength = np.digitize(size, [_NEGLIGIBLE, max(size.max() / 2, _STRONG)])
     return [("↑" if v > 0 else "↓") * n or "–" for v, n in zip(shap, strength, strict=True)]
 
 

@@ -12,10 +12,10 @@ from qgis.PyQt.QtGui import QColor, QPainter, QPen, QPolygonF
 from qgis.PyQt.QtWidgets import QToolTip, QWidget
 
 from ....roadrisk_qgis.models.arrays import Floats, Ints, evenly, round_number
-from ....roadrisk_qgis.models.severity.summaries import dot_colours, swarm_offsets
 from ....roadrisk_qgis.palette import BLUE, CATEGORIES, GREY, RED
 from ....roadrisk_qgis.translation import tr
 from ..saved import SavedCrashes
+from ..swarm import dot_colours, swarm_offsets
 
 _DOTS, _ROWS, _REACH_PIXELS = 500, 14, 6
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter

@@ -23,6 +23,8 @@ MOST_UNSEEN = 0.2
 
 @dataclass(frozen=True)
 class CrashesToExplain:
+    """Crashes' severities, factor fields and places, as they were read."""
+
     severity: Coded
     fields: Mapping[str, Coded]
     """By factor name."""
@@ -30,6 +32,7 @@ class CrashesToExplain:
     """Longitude and latitude; NaN if unknown."""
 
     def values(self, factors: Sequence[Factor], progress: Progress) -> Values:
+        """A row per crash and a column per factor, as `Factor.encode` gives them."""
         values = np.empty((len(self.degrees), len(factors)), dtype=np.float32)
         for index, factor in enumerate(factors):
             progress(index / len(factors))
@@ -37,14 +40,18 @@ class CrashesToExplain:
         return values
 
     def keys(self, values: Values, progress: Progress) -> Keys:
+        """The hash by which a model knows each crash again."""
         return in_background(lambda: crash_keys(values, self.degrees), progress)
 
     def observed(self, classes: Classes) -> Ints:
+        """Each crash's place among the classes; -1 if its severity is missing or none of them."""
         return level_codes(self.severity.column.labels(), classes.values)
 
 
 @dataclass(frozen=True)
 class SeveritySettings:
+    """How to train, and what to count as severe."""
+
     recipe: Recipe = Recipe.CALIBRATED
     tune: bool = False
     compare: bool = False
@@ -57,6 +64,8 @@ class SeveritySettings:
 
 @dataclass(frozen=True)
 class Analysis:
+    """A model, and its explanation of crashes that it did not train on."""
+
     model: SeverityModel
     origin: str
     """How the model was kept apart from the crashes that it explains."""
@@ -67,16 +76,21 @@ class Analysis:
     counts: Mapping[str, int]
     """Crashes and values that were treated specially, by reason."""
     perceptron: Quality | None = None
+    trained_on: Bools | None = None
+    """Which crashes of a separate training layer were used."""
 
     @cached_property
     def judged(self) -> Bools:
+        """The crashes that have both a score and a known severity."""
         return np.asarray(self.explanation.scored & (self.observed >= 0))
 
     @cached_property
     def quality(self) -> Quality:
+        """The measures of fit over all judged crashes."""
         return self.quality_of(np.flatnonzero(self.judged))
 
     def quality_of(self, rows: Ints) -> Quality:
+        """The measures of fit over some of the judged crashes."""
         e = self.explanation
         return Quality.of(
             self.observed[rows], e.predicted[rows], e.probabilities[rows], e.frequencies[rows]
@@ -84,6 +98,7 @@ class Analysis:
 
     @cached_property
     def severity_effects(self) -> Values:
+        """By crash and factor: the effect on the log-odds of a severe outcome."""
         return self.explanation.severity_effects(self.model.classes.severe)
 
 
@@ -93,6 +108,7 @@ def analyse_with_model(
     settings: SeveritySettings,
     progress: Progress = SILENT,
 ) -> Analysis:
+    """Explain the crashes with stored trees, leaving unscored those that they trained on."""
     model = replace(
         model,
         classes=model.classes.worded(crashes.severity).with_severe(settings.severe),
@@ -105,8 +121,8 @@ def analyse_with_model(
     folds = model.folds_of(crashes.keys(values, progress.held(0.2)))
     if (folds == TRAINED_ON).all():
         raise InputError(
-            "MODEL was trained on every crash of INPUT, so it would flatter itself. Give it other "
-            "crashes, or leave MODEL empty to explain these by cross-fitting."
+            "The saved model was trained on every crash to explain, so it would flatter itself. "
+            "Give it other crashes, or leave it out to explain these by cross-fitting."
         )
     counts["Not scored, because the model trained on them"] = int((folds == TRAINED_ON).sum())
     origin = "The model came from a file, and scored only crashes that it did not train on."
@@ -162,7 +178,7 @@ def analyse(
             lambda: spatial_folds(keys, crashes.degrees, settings.seed), reading
         )
         parts = [(folds[rows] != fold, folds == fold) for fold in range(FOLDS)]
-    members, second_opinion = [], np.zeros((len(values) * settings.compare, len(classes)))
+    members, second_opinion = [], np.zeros((len(values) if settings.compare else 0, len(classes)))
     for done, (taught, tested) in enumerate(parts):
         step = progress.part(0.05, 0.8).part(done / len(parts), (done + 1) / len(parts))
         own, recipe, seed = sample.take(taught), settings.recipe, settings.seed
@@ -180,7 +196,10 @@ def analyse(
     trained = trained_keys, source_folds[rows][first]
     model = SeverityModel(settings.recipe, classes, learnt, members, *trained)
     explanation = _explained(model, values, observed, folds, settings, progress.part(0.8, 1))
-    analysis = Analysis(model, origin, values, observed, explanation, _occurring(counts))
+    trained_on = usable if training else None
+    analysis = Analysis(
+        model, origin, values, observed, explanation, _occurring(counts), trained_on=trained_on
+    )
     return _compared(analysis, second_opinion) if settings.compare else analysis
 
 
@@ -279,7 +298,10 @@ def _explained(
 ) -> Explanation:
     if settings.shift_base:
         if (observed < 0).all():
-            raise InputError("SHIFT_BASE needs the severities of INPUT, and none is known.")
+            raise InputError(
+                "The base rates cannot be set to these crashes' class shares, because none has a "
+                "known severity."
+            )
         counts = np.maximum(np.bincount(observed[observed >= 0], None, len(model.classes)), 0.5)
         offset = np.log(counts / counts.sum())
         model = replace(model, members=[replace(m, offset=offset) for m in model.members])

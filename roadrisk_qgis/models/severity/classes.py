@@ -1,7 +1,6 @@
 """The severity classes: their order, their words, and which of them count as severe."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..arrays import Bools
@@ -13,7 +12,7 @@ from .factors import Coded, canonical, level_counts, natural_order
 
 @dataclass(frozen=True)
 class Classes:
-    """The milder classes first."""
+    """The severity classes, the milder first."""
 
     values: tuple[str, ...]
     labels: tuple[str, ...]
@@ -24,6 +23,7 @@ class Classes:
 
     @classmethod
     def learn(cls, coded: Coded, rows: Bools) -> "Classes":
+        """The classes of the training `rows`: numbers from their commoner end, words by count."""
         counts = level_counts(coded.column.labels()[rows])
         if not 2 <= len(counts) <= MAX_SEVERITY_CLASSES:
             raise InputError(
@@ -51,6 +51,7 @@ class Classes:
         )
 
     def worded(self, coded: Coded) -> "Classes":
+        """These classes with the labels of the field's value map."""
         return replace(self, labels=coded.labels_of(self.values, self.labels))
 
     def with_severe(self, text: str) -> "Classes":
@@ -71,4 +72,5 @@ class Classes:
 
     @property
     def severe_words(self) -> str:
+        """The severe classes in a phrase, such as 'serious or fatal'."""
         return " or ".join(label for label, on in zip(self.labels, self.severe, strict=True) if on)

@@ -19,6 +19,8 @@ _OUTLYING, _PRIOR_CASES = 3.0, 3.0
 
 
 class DistrictVerdict(IntEnum):
+    """How a group's severe crashes compare with the number that the model expects."""
+
     TOO_FEW = 0
     MILDER = 1
     AS_EXPECTED = 2
@@ -40,6 +42,7 @@ class Tally:
 
     @classmethod
     def of(cls, group: Ints | Groups, shape: tuple[int, ...], severe: Floats, p: Floats) -> "Tally":
+        """Sums of 1, `severe`, p and p (1 - p) over the crashes of each group."""
         weights = np.ones(len(p)), severe, p, p * (1 - p)
         size = int(np.prod(shape))
         return cls(*(np.bincount(group, w, size).reshape(shape).astype(float) for w in weights))
@@ -65,6 +68,8 @@ class Tally:
 
 @dataclass(frozen=True)
 class Departure:
+    """A log odds ratio with its variance. Those that are subtracted count as independent."""
+
     log_odds: Floats
     variance: Floats
 
@@ -73,6 +78,7 @@ class Departure:
 
     @property
     def z(self) -> Floats:
+        """The log odds ratio over its standard error."""
         return np.asarray(self.log_odds / np.sqrt(self.variance))
 
     def odds_ratios(self) -> tuple[Floats, Floats, Floats]:
@@ -94,7 +100,7 @@ class Departure:
         weight = np.where(known, 1 / self.variance, 0.0)
         median = np.ma.median(np.ma.array(values, mask=~known), axis=0).filled(0.0)
         ordinary = np.abs(values - median) * np.sqrt(weight) <= _OUTLYING
-        weight = weight * (ordinary | ((known & ordinary).sum(axis=0) < 2))
+        weight = np.where(ordinary | ((known & ordinary).sum(axis=0) < 2), weight, 0.0)
         others = weight.sum(axis=0) - weight
         others[others < 1e-9] = np.nan
         centre = ((weight * values).sum(axis=0) - weight * values) / others
@@ -124,14 +130,16 @@ def expectation(
 
 def discoveries(z: Floats) -> Bools:
     """Benjamini and Hochberg's choice among all the finite two-sided tests."""
-    # Both values of a yes-or-no factor are one test, as are fields that split the crashes alike.
+    from scipy.stats import false_discovery_control  # Too slow an import for the explorer.
+
     p = 2 * ndtr(-np.abs(z).round(6))
-    ordered = np.unique(p[np.isfinite(p)])
-    passed = ordered[ordered * len(ordered) <= FALSE_DISCOVERIES * np.arange(1, len(ordered) + 1)]
-    return np.asarray(p <= passed.max(initial=-1.0))
+    # Both values of a yes-or-no factor are one test, as are fields that split the crashes alike.
+    tests = np.unique(p[np.isfinite(p)])
+    return np.isin(p, tests[false_discovery_control(tests) <= FALSE_DISCOVERIES])
 
 
 def verdicts(z: Floats, found: Bools) -> Ints:
+    """The `DistrictVerdict` of each test: by the sign of z where `found`, and too few where NaN."""
     clear = np.where(z > 0, DistrictVerdict.WORSE, DistrictVerdict.MILDER)
     return np.where(
         np.isnan(z), DistrictVerdict.TOO_FEW, np.where(found, clear, DistrictVerdict.AS_EXPECTED)

@@ -6,10 +6,11 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Geometries, Ints, Labels, best_of_each
+from ..areas import area_of_points
+from ..arrays import Bools, Floats, Geometries, Ints, Labels
 from ..errors import InputError
 from ..limits import MAX_DISTRICT_VALUES, MAX_DISTRICTS
-from ..places import as_points, points_in_polygons
+from ..places import as_points
 from ..progress import SILENT, Progress, in_background, in_chunks
 from .analysis import Analysis
 from .departures import (
@@ -30,6 +31,8 @@ _CLEAR, _PLAINLY = (DistrictVerdict.WORSE, DistrictVerdict.MILDER), 3.5
 
 @dataclass(frozen=True)
 class Districts:
+    """The named areas by which results are summed up, and the crashes in each."""
+
     names: Sequence[str]
     of_feature: Ints
     """Polygons with one name are one district."""
@@ -40,7 +43,7 @@ class Districts:
     def locate(
         cls, names: Labels, polygons: Geometries, places: Floats, progress: Progress = SILENT
     ) -> "Districts":
-        """A crash on a border, or where districts overlap, goes to the first by name."""
+        """Each crash's district. On a border, or where districts overlap, the first by name."""
         distinct = sorted(set(names), key=natural_order)
         if len(distinct) > MAX_DISTRICTS:
             raise InputError(
@@ -49,15 +52,14 @@ class Districts:
         index = {name: at for at, name in enumerate(distinct)}
         of_feature = np.array([index[name] for name in names])
         points = in_background(lambda: as_points(places), progress.held())
-        polygon, crash = points_in_polygons(points, polygons, progress)
-        first = best_of_each(crash, of_feature[polygon])
-        of_crash = np.full(len(places), -1)
-        of_crash[crash[first]] = of_feature[polygon[first]]
-        return cls(distinct, of_feature, of_crash)
+        polygon = area_of_points(polygons, points, progress, names=names)
+        return cls(distinct, of_feature, np.where(polygon < 0, -1, of_feature[polygon]))
 
 
 @dataclass(frozen=True)
 class FactorValue:
+    """One category of a factor, or one range of its numbers, hours or months."""
+
     factor: int
     label: str
     words: str
@@ -79,6 +81,8 @@ class Comparison:
 
 @dataclass(frozen=True)
 class DistrictResults(Comparison):
+    """The comparison, with each district's model quality and mean SHAP effects."""
+
     districts: Districts
     crashes: Ints
     quality: Sequence[Quality | None]
@@ -89,6 +93,7 @@ class DistrictResults(Comparison):
 
     @cached_property
     def local_z(self) -> Floats:
+        """By district and factor value: the local log odds ratio over its standard error."""
         return self.local.z
 
     def findings(self, district: int) -> list[int]:
@@ -99,10 +104,25 @@ class DistrictResults(Comparison):
         z, first = np.unique(self.local_z[district, columns].round(6), return_index=True)
         return list(columns[first[np.argsort(-np.abs(z), kind="stable")]].tolist())
 
+    @cached_property
+    def by_clearness(self) -> list[int]:
+        """The districts by falling |z| of their departure, and last those with too few crashes."""
+        return list(np.argsort(-np.abs(self.departure.z), kind="stable").tolist())
+
+    @cached_property
+    def local_findings(self) -> list[tuple[int, int]]:
+        """All districts' `findings` as district and factor value, the clearest first."""
+        found = [(d, column) for d in range(len(self.crashes)) for column in self.findings(d)]
+        return sorted(found, key=lambda cell: -abs(self.local_z[cell]))
+
 
 def summarise_districts(
     analysis: Analysis, districts: Districts, progress: Progress = SILENT
 ) -> DistrictResults:
+    """Each district's severe crashes against the model's expectation, overall and by factor value.
+
+    The expectation is fitted to all districts, and then again without those that plainly stand out.
+    """
     model, count = analysis.model, len(districts.names)
     if count * sum(len(f.group_labels) for f in model.factors) > MAX_DISTRICT_VALUES:
         raise InputError(
@@ -139,7 +159,7 @@ def summarise_districts(
         quality=_quality(analysis, rows, district, count, progress.part(0.7, 1)),
         factor_values=values,
         value_crashes=size,
-        mean_effect=ratio(np.hstack(sums), size * (size >= LEAST_FOR_MEAN)),
+        mean_effect=ratio(np.hstack(sums), np.where(size >= LEAST_FOR_MEAN, size, 0)),
     )
 
 

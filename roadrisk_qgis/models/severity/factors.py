@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ..arrays import Bools, Floats, Ints, Labels
 from ..clock import hours, months
 from ..errors import InputError
+from ..ids import plain_id
 from ..limits import MAX_FACTOR_CATEGORIES
 from ..parsing import Column
 
@@ -29,6 +30,8 @@ _MONTH_NAMES = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "
 
 
 class Kind(Enum):
+    """How a factor's values are read. Hours and months go round in a circle."""
+
     CATEGORY = "category"
     NUMBER = "number"
     HOUR = "hour"
@@ -47,12 +50,15 @@ class Coded:
     words: Mapping[str, str] = field(default_factory=dict)
 
     def labels_of(self, levels: Sequence[str], fallback: Sequence[str]) -> tuple[str, ...]:
+        """Each level's word in the value map, or else its `fallback`."""
         words = {canonical(code): word for code, word in self.words.items()}
         return tuple(words.get(canonical(a), b) for a, b in zip(levels, fallback, strict=True))
 
 
 @dataclass(frozen=True)
 class Factor:
+    """A field that may explain severity, with what training learnt of its values."""
+
     name: str
     """Unique among a model's factors."""
     field: str
@@ -74,8 +80,8 @@ class Factor:
                 raise InputError(
                     f"{coded.column.title} has {len(levels):,} different values, and the limit "
                     f"is {MAX_FACTOR_CATEGORIES}. Names, ids and descriptions are not factors, "
-                    "and may give "
-                    "the severity away. Leave it out, group its values, or choose it as a number."
+                    "and may give the severity away. Leave it out, group its values, or choose it "
+                    "as a number."
                 )
             empty = not levels
         else:
@@ -94,10 +100,12 @@ class Factor:
         return replace(self, levels=levels, labels=levels, edges=edges).worded(coded)
 
     def worded(self, coded: Coded) -> "Factor":
+        """This factor with the field's alias as its title, and its value map as its labels."""
         title = coded.alias or self.title or self.name
         return replace(self, title=title, labels=coded.labels_of(self.levels, self.labels))
 
     def encode(self, column: Column) -> Values:
+        """The field as numbers: a category's place in `levels`, a quantity, an hour or a month."""
         if self.kind is Kind.CATEGORY:
             codes = level_codes(column.labels(), self.levels)
             return np.where(codes < 0, np.nan, codes).astype(np.float32)
@@ -106,7 +114,7 @@ class Factor:
 
     @property
     def group_labels(self) -> list[str]:
-        """The last is for missing and unseen values."""
+        """The groups by which summaries go. The last is for missing and unseen values."""
         named: Sequence[str] = self.labels
         if self.kind in _PERIODS:
             named = _HOUR_GROUPS if self.kind is Kind.HOUR else _MONTH_GROUPS
@@ -133,6 +141,7 @@ class Factor:
         return np.where(known, groups, len(self.group_labels) - 1).astype(np.int64)
 
     def in_words(self, value: float) -> str:
+        """One encoded value as a reader would write it."""
         if np.isnan(value):
             return UNKNOWN
         if self.kind is Kind.CATEGORY:
@@ -155,19 +164,17 @@ class Encoding:
     @property
     def owners(self) -> Ints:
         """Each column's factor."""
-        widths = [
-            len(f.levels) if self.one_hot and f.kind is Kind.CATEGORY else 1 + (f.kind in _PERIODS)
-            for f in self.factors
-        ]
+        widths = [self._width(factor) for factor in self.factors]
         return np.repeat(np.arange(len(widths)), widths)
 
     @property
     def types(self) -> list[str]:
-        """In XGBoost's terms: categorical or quantitative."""
+        """Each column's type in XGBoost's terms: categorical (c) or quantitative (q)."""
         whole = [f.kind is Kind.CATEGORY and not self.one_hot for f in self.factors]
         return ["c" if whole[owner] else "q" for owner in self.owners]
 
     def matrix(self, values: Values) -> Values:
+        """A row per crash. A time t with period T becomes sin and cos of 2 pi t / T."""
         columns = []
         for factor, column in zip(self.factors, values.T, strict=True):
             if factor.kind in _PERIODS:
@@ -180,10 +187,15 @@ class Encoding:
                 columns.append(column)
         return np.stack(columns, axis=1, dtype=np.float32)
 
+    def _width(self, factor: Factor) -> int:
+        if self.one_hot and factor.kind is Kind.CATEGORY:
+            return len(factor.levels)
+        return 2 if factor.kind in _PERIODS else 1
+
 
 def canonical(text: str) -> str:
     """One spelling for Wet and WET, and for 1, 01, 1.0 and true."""
-    text = " ".join(text.casefold().split())
+    text = plain_id(text)
     whole = re.fullmatch(r"(-?)0*(\d+)(?:[.,]0+)?", text)
     return whole[1] + whole[2] if whole else {"true": "1", "false": "0"}.get(text, text)
 

@@ -1,4 +1,4 @@
-"""Knowing a crash again, whatever its row or CRS, and dealing crashes into spatial folds."""
+"""Knowing a crash again, whatever its row or CRS, and the spatial folds of cross-fitting."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +28,9 @@ def training_order(values: Values, severity: Ints) -> Ints:
 
 
 def spatial_folds(keys: Keys, degrees: Floats, seed: int) -> Ints:
-    """Cut the map into 100 blocks of equally many crashes, and deal them into folds at random."""
+    """Cut the map into 100 blocks of equally many crashes, and give each fold a random 20."""
+    from sklearn.model_selection import KFold
+
     distinct, first, back = np.unique(keys, return_index=True, return_inverse=True)
     if len(distinct) < _BLOCKS_ACROSS**2:
         raise InputError(
@@ -37,7 +39,12 @@ def spatial_folds(keys: Keys, degrees: Floats, seed: int) -> Ints:
         )
     x, y = _steps(degrees[first]).T
     block = map_blocks(x, y, _BLOCKS_ACROSS)
-    return (np.random.default_rng(seed).permutation(_BLOCKS_ACROSS**2) % FOLDS)[block[back]]
+    fold_of_block = np.empty(_BLOCKS_ACROSS**2, dtype=np.int64)
+    for fold, (_, own) in enumerate(
+        KFold(FOLDS, shuffle=True, random_state=seed).split(range(_BLOCKS_ACROSS**2))
+    ):
+        fold_of_block[own] = fold
+    return fold_of_block[block[back]]
 
 
 def _steps(degrees: Floats) -> Ints:

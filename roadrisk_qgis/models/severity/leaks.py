@@ -1,7 +1,6 @@
 """Finding fields that give the severity away, such as counts of victims."""
 
 import numpy as np
-from scipy.special import softmax
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
@@ -9,7 +8,8 @@ from ..progress import Progress, in_background
 from .classes import Classes
 from .factors import Factor, Kind, Values
 from .model import Recipe
-from .training import TrainingSample, grow
+from .shap_values import ForestExplainer
+from .training import TrainingSample, boost
 
 _MOST_EXPLAINED = 0.7
 """Of a class's uncertainty. The circumstances of real crashes explain far less than half."""
@@ -23,6 +23,7 @@ _CURE = (
 
 
 def refuse_leaks(sample: TrainingSample, classes: Classes, seed: int, progress: Progress) -> None:
+    """Stops the run if one factor, or several together, all but tell the severity."""
     alone = []
     for index, factor in enumerate(sample.factors):
         progress(0.3 * index / len(sample.factors))
@@ -58,9 +59,9 @@ def _given_away(bins: Ints, sample: TrainingSample) -> Bools:
 
     expected = size * shares
     never = (expected >= _LEAST_EVIDENCE) & (cases <= 0.005 * expected)
-    ruled_out = ((never * size).sum(axis=0) >= 0.3 * len(sample)) & (shares >= 0.05)
+    ruled_out = (np.where(never, size, 0).sum(axis=0) >= 0.3 * len(sample)) & (shares >= 0.05)
     always = (size >= _LEAST_EVIDENCE) & (cases >= 0.99 * size)
-    certain = ((always * cases).sum(axis=0) >= 0.25 * totals) & (shares < 1 / 3)
+    certain = (np.where(always, cases, 0).sum(axis=0) >= 0.25 * totals) & (shares < 1 / 3)
     return np.asarray((settled | ruled_out | certain) & (totals >= _LEAST_CASES))
 
 
@@ -68,19 +69,17 @@ def _refuse_joint_leak(
     sample: TrainingSample, classes: Classes, seed: int, progress: Progress
 ) -> None:
     """Deep, quick trees find what only several fields tell, such as people less the unharmed."""
-    rng = np.random.default_rng(seed)
-    sample = sample.at_most(_PROBE_CRASHES, rng)
-    tested = sample.deal(4, rng) == 0
-    test, recipe = sample.take(tested), Recipe.CALIBRATED
-    probe = grow(sample.take(~tested), recipe, _PROBE, seed, progress, _PROBE_ROUNDS)
-    matrix = recipe.encoding(sample.factors).matrix(test.values)
-    shap, _, output = in_background(lambda: probe.forest.explain(matrix), progress.held(1))
-    p = np.clip(softmax(probe.offset + output, axis=1), 1e-9, 1 - 1e-9)
+    rest, test = sample.at_most(_PROBE_CRASHES, seed).held_back(4, seed)
+    probe = boost(rest, Recipe.CALIBRATED, _PROBE, seed, progress, _PROBE_ROUNDS)
+    p = np.clip(probe.probabilities(test), 1e-9, 1 - 1e-9)
     happened = test.severity[:, None] == np.arange(sample.class_count)
     explained = _explained(-np.log(np.where(happened, p, 1 - p)).mean(axis=0), test.frequencies)
     explained[test.counts < _LEAST_CASES] = 0
     if explained.max() > _MOST_EXPLAINED:
         k = int(explained.argmax())
+        explainer = ForestExplainer.of(probe.as_member(rest, _PROBE).forest, progress.held(1))
+        matrix = probe.encoding.matrix(test.values)
+        shap, _ = in_background(lambda: explainer.explain(matrix), progress.held(1))
         weight = np.abs(shap[:, k]).mean(axis=0)
         leading = np.flatnonzero(weight >= 0.2 * weight.max()).tolist()
         names = ", ".join(f"'{sample.factors[index].field}'" for index in leading)

@@ -21,10 +21,13 @@ _CHUNK = 4096
 
 
 class Recipe(Enum):
+    """How the trees are trained: on the crashes as they are, or on classes made equally large."""
+
     CALIBRATED = "calibrated"
     RESAMPLED = "smote"
 
     def encoding(self, factors: Sequence[Factor]) -> Encoding:
+        """The columns that the trees see. SMOTE needs categories one-hot, to interpolate."""
         return Encoding(factors, one_hot=self is Recipe.RESAMPLED)
 
 
@@ -55,10 +58,12 @@ class Explanation:
 
     @cached_property
     def scored(self) -> Bools:
+        """Whether some member had not trained on the crash."""
         return np.asarray(~np.isnan(self.scores[:, 0]))
 
     @cached_property
     def probabilities(self) -> Floats:
+        """p_k = exp(score_k) / sum_j exp(score_j)."""
         return np.asarray(softmax(self.scores, axis=1))
 
     @cached_property
@@ -73,12 +78,13 @@ class Explanation:
 
     @property
     def uncertainty(self) -> Floats:
-        """The entropy of the probabilities: 0 is certain, and 1 is all classes equally likely."""
+        """The entropy -sum_k p_k log p_k / log K: 0 is certain, and 1 is all K equally likely."""
         p = self.probabilities
         return np.asarray(-(p * np.log(np.maximum(p, 1e-300))).sum(axis=1) / np.log(p.shape[1]))
 
     @cached_property
     def shap_of_predicted(self) -> Values:
+        """By crash and factor: the SHAP values for the crash's predicted class."""
         return self.shap[np.arange(len(self.shap)), self.predicted]
 
     def severity_effects(self, severe: Sequence[bool]) -> Values:
@@ -94,6 +100,8 @@ class Explanation:
 
 @dataclass(frozen=True)
 class SeverityModel:
+    """Boosted trees for the log-odds of each class, and the crashes that they trained on."""
+
     recipe: Recipe
     classes: Classes
     factors: Sequence[Factor]
@@ -110,24 +118,28 @@ class SeverityModel:
 
     def explain(self, values: Values, folds: Ints, progress: Progress) -> Explanation:
         """A crash is scored by the member that left it out; a new one by the mean of them all."""
+        from .shap_values import ForestExplainer  # The explorer has no need of numba.
+
         shape, encoding = (len(values), len(self.classes)), self.recipe.encoding(self.factors)
         shap = np.zeros((*shape, len(self.factors)), dtype=np.float32)
         scores, base, offset, frequencies = np.zeros((4, *shape))
         weight = np.where(folds == NEW, 1 / len(self.members), 1.0)[:, None]
 
-        def add(member: Member, its_rows: Ints, chunk: slice) -> None:
+        def add(member: Member, explainer: ForestExplainer, its_rows: Ints, chunk: slice) -> None:
             rows = its_rows[chunk]
-            parts, start, output = member.forest.explain(encoding.matrix(values[rows]))
+            parts, output = explainer.explain(encoding.matrix(values[rows]))
             shap[rows] += weight[rows, None] * parts
             scores[rows] += weight[rows] * (member.offset + output)
-            base[rows] += weight[rows] * (member.offset + start)
+            base[rows] += weight[rows] * (member.offset + explainer.base)
             offset[rows] += weight[rows] * member.offset
             frequencies[rows] += weight[rows] * member.frequencies
 
         for fold, member in enumerate(self.members):
             rows = np.flatnonzero((folds == fold) | (folds == NEW))
             step = progress.part(fold / len(self.members), (fold + 1) / len(self.members))
-            in_chunks(partial(add, member, rows), len(rows), _CHUNK, step)
+            if len(rows):
+                explainer = ForestExplainer.of(member.forest, step)
+                in_chunks(partial(add, member, explainer, rows), len(rows), _CHUNK, step)
         for unknown in (shap, scores, base, offset, frequencies):
             unknown[folds == TRAINED_ON] = np.nan
         return Explanation(scores, base, shap, softmax(offset, axis=1), frequencies)

@@ -23,6 +23,7 @@ DAMAGE = (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueE
 
 
 def model_to_json(model: SeverityModel) -> str:
+    """The text of the model's file, with its checksum."""
     content = {
         "format": FORMAT,
         "version": VERSION,
@@ -45,6 +46,7 @@ def model_to_json(model: SeverityModel) -> str:
 
 
 def read_model(path: Path) -> SeverityModel:
+    """The model in a file, once its checksum, factors and trees have all been checked."""
     name = f"MODEL ('{path.name}')"
     try:
         if path.stat().st_size > MAX_MODEL_BYTES:
@@ -73,16 +75,18 @@ def read_model(path: Path) -> SeverityModel:
 
 
 def checksum(content: Mapping[str, Any]) -> str:
-    """Of the content, so that other line ends or indentation do no harm."""
+    """SHA-256 of the content, so that other line ends or indentation do no harm."""
     text = json.dumps(content, sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(text.encode()).hexdigest()
 
 
 def factor_to_plain(factor: Factor) -> dict[str, Any]:
+    """The factor as JSON can hold it."""
     return asdict(factor) | {"kind": factor.kind.value}
 
 
 def factor_from_plain(plain: Mapping[str, Any]) -> Factor:
+    """The reverse of `factor_to_plain`. Raises one of `DAMAGE` if its parts do not fit."""
     factor = Factor(
         str(plain["name"]),
         str(plain["field"]),
@@ -102,6 +106,7 @@ def factor_from_plain(plain: Mapping[str, Any]) -> Factor:
 
 
 def classes_from_plain(plain: Mapping[str, Any]) -> Classes:
+    """Classes from their stored lists. Raises one of `DAMAGE` if those do not fit."""
     values, labels = (tuple(map(str, plain[key])) for key in ("values", "labels"))
     severe = tuple(map(bool, plain["severe"]))
     if not (len(set(values)) == len(labels) == len(severe) == len(values) <= MAX_SEVERITY_CLASSES):

@@ -12,7 +12,7 @@ Z_95 = 1.959964
 
 @dataclass(frozen=True)
 class Quality:
-    """NaN where there is no crash to judge by."""
+    """Measures of fit; NaN where there is no crash to judge by."""
 
     crashes: int
     confusion: Ints
@@ -33,6 +33,7 @@ class Quality:
 
     @classmethod
     def of(cls, observed: Ints, predicted: Ints, p: Floats, frequencies: Floats) -> "Quality":
+        """Log loss is the mean of -log p(observed class). Macro means skip absent classes."""
         count, rows = len(observed), np.arange(len(observed))
         table = confusion(observed, predicted, p.shape[1])
         right, happened, said = np.diag(table), table.sum(axis=1), table.sum(axis=0)
@@ -60,14 +61,32 @@ class Quality:
 
     @property
     def gain(self) -> float:
+        """How far the log loss is below that of the class frequencies."""
         return self.base_log_loss - self.log_loss
 
     @property
+    def gain_interval(self) -> tuple[float, float]:
+        """The ends of the gain's 95% interval."""
+        return self.gain - Z_95 * self.gain_error, self.gain + Z_95 * self.gain_error
+
+    @property
+    def explained(self) -> float:
+        """The share of the uncertainty that is removed: 1 - log loss / base log loss."""
+        return self.gain / self.base_log_loss
+
+    @property
+    def guessed_recall(self) -> float:
+        """The macro recall of any guess: 1 / the number of classes that occur."""
+        return float(1 / (self.observed_shares > 0).sum())
+
+    @property
     def beats_frequencies(self) -> bool:
+        """Whether the gain's 95% interval lies above 0."""
         return bool(self.gain > Z_95 * self.gain_error)
 
 
 def confusion(observed: Ints, predicted: Ints, classes: int) -> Ints:
+    """Crashes by observed class in rows and predicted class in columns."""
     return np.bincount(observed * classes + predicted, minlength=classes**2).reshape(classes, -1)
 
 
@@ -90,6 +109,7 @@ def calibration(p: Floats, happened: Floats) -> tuple[Floats, Floats, Floats, Fl
 
 
 def ratio(part: Floats | Ints, whole: Floats | Ints) -> Floats:
+    """part / whole, and NaN where the whole is not positive."""
     return np.asarray(part / np.where(whole > 0, whole, np.nan))
 
 

@@ -14,9 +14,11 @@ _MOST_TEXTS = 30
 _IDENTIFIER = re.compile(r"(^|[\W_])(f?id|uid|objectid|component)(_?\d+)?$", re.IGNORECASE)
 _OUTCOME = re.compile(
     r"crash|accid|collis|unf[aä]ll|fatal|injur|kill|death|sever|ksi|^top_|^fx_"
-    r"|(^|_)(subset|ratio|weighted|expected|exp_lo|exp_hi|excess|rank|risk_class|rate)$",
+    r"|(^|_)(subset|ratio|weighted|expected|exp_lo|exp_hi|excess|rank|risk_class|rate)$"
+    r"|^(predicted|score|leading)$",
     re.IGNORECASE,
 )
+"""For layers that have no lineage to say so: other people's, and those of earlier releases."""
 _ROADS_PER_BLOCK, _MOST_BLOCKS_ACROSS, _MOST_REGIONAL = 25, 10, 0.7
 
 

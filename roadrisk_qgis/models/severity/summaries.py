@@ -1,18 +1,17 @@
-"""SHAP values summed up: by cell of the confusion matrix, by road, and as a beeswarm."""
+"""SHAP values summed up: by factor and its values, by cell of the confusion matrix and by road."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...palette import CATEGORIES, GREY, SEQUENTIAL
-from ..arrays import Floats, Ints, Labels, expand
+from ..arrays import Floats, Ints, Labels, evenly
 from ..progress import Progress
 from .analysis import Analysis
-from .factors import Factor, Kind, Values
+from .factors import Values
 from .quality import ratio
 
 CAVEAT = "SHAP values describe the model, not causes."
-_SWARM_BINS = 60
+_SPREAD_CRASHES = 200_000
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,7 @@ class Importance:
 
 
 def importance(analysis: Analysis, progress: Progress) -> Importance:
+    """Each factor's mean |SHAP| over the scored crashes."""
     result, k = analysis.explanation, len(analysis.model.classes)
     by_class = []
     for own in range(k):
@@ -52,7 +52,27 @@ def importance(analysis: Analysis, progress: Progress) -> Importance:
     )
 
 
+def some_scored(analysis: Analysis, most: int) -> Ints:
+    """Up to `most` of the scored crashes, evenly spaced among the rows."""
+    rows = np.flatnonzero(analysis.explanation.scored)
+    return rows[evenly(len(rows), most)]
+
+
+def shap_spread(analysis: Analysis, k: int, factor: int, most: int) -> tuple[Ints, Floats]:
+    """A factor's `most` commonest groups, and the quantiles of their SHAP values for class k.
+
+    The quantiles are in rows: 5%, 25%, 50%, 75% and 95%.
+    """
+    rows = some_scored(analysis, _SPREAD_CRASHES)
+    groups = analysis.model.factors[factor].groups(analysis.values[rows, factor])
+    counts, shap = np.bincount(groups), analysis.explanation.shap[rows, k, factor]
+    shown = np.sort(np.argsort(-counts, kind="stable")[: min(most, (counts > 0).sum())])
+    quantiles = [np.quantile(shap[groups == g], [0.05, 0.25, 0.5, 0.75, 0.95]) for g in shown]
+    return shown, np.transpose(quantiles)
+
+
 def confusion_cells(analysis: Analysis, district_of_crash: Ints, districts: int) -> ConfusionCells:
+    """The mean and mean absolute SHAP values in each cell of each district's confusion matrix."""
     rows, k = analysis.judged, len(analysis.model.classes)
     shape, explanation = (districts + 1, k, k), analysis.explanation
     parts = district_of_crash[rows] + 1, analysis.observed[rows], explanation.predicted[rows]
@@ -72,6 +92,7 @@ def road_effects(analysis: Analysis, road_of_crash: Ints, roads: int) -> tuple[I
 
 
 def group_means(group: Ints, values: Values, count: int) -> Floats:
+    """The mean of each column in each of `count` groups; NaN for an empty one."""
     sums = np.column_stack([np.bincount(group, column, count) for column in values.T])
     return ratio(sums, np.bincount(group, minlength=count)[:, None])
 
@@ -82,29 +103,3 @@ def leading(effects: Floats | Values, analysis: Analysis) -> tuple[Labels, Float
     effect = effects[np.arange(len(top)), top].astype(float)
     names = np.array([*(factor.name for factor in analysis.model.factors), None], dtype=object)
     return names[np.where(np.abs(effect) > 0, top, -1)], effect
-
-
-def swarm_offsets(shap: Floats | Values, reach: float) -> Floats:
-    """Heights from -1 to 1 that stack the dots of like values, which lie within +-`reach`."""
-    bins = np.round((shap / (reach or 1.0) + 1) * _SWARM_BINS / 2).astype(np.int64)
-    counts = np.bincount(bins)
-    group, place = expand(counts)
-    offsets = np.empty(len(shap))
-    offsets[np.argsort(bins, kind="stable")] = place - (counts[group] - 1) / 2
-    return offsets / np.maximum(counts[bins] / 2, 4) * np.sqrt(counts[bins] / counts.max())
-
-
-def dot_colours(factor: Factor, values: Values) -> tuple[list[tuple[str, str]], Ints]:
-    """A legend of labels and colours, and each value's place in it. Rare values share grey."""
-    groups, labels = factor.groups(values), factor.group_labels
-    counts = np.bincount(groups, minlength=len(labels))[:-1]
-    ordered = factor.kind is Kind.NUMBER and len(counts) > 2
-    colours = SEQUENTIAL if ordered else CATEGORIES[:6]
-    shown = np.sort(np.argsort(-counts, kind="stable")[: min(len(colours), (counts > 0).sum())])
-    by_rank = len(counts) > len(colours)  # Else a value keeps its colour from plot to plot.
-    legend = [(labels[g], colours[rank if by_rank else g]) for rank, g in enumerate(shown)]
-    place = np.full(len(labels), len(shown))
-    place[shown] = np.arange(len(shown))
-    if (place[groups] == len(shown)).any():
-        legend.append(("other" if (counts > 0).sum() > len(shown) else labels[-1], GREY))
-    return legend, place[groups]

@@ -1,12 +1,14 @@
 """Growing the trees with XGBoost, by either recipe, and tuning them by cross-validation."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
 import xgboost
+from sklearn.model_selection import StratifiedKFold
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
@@ -26,7 +28,7 @@ _SETTINGS: dict[Recipe, Settings] = {
 }
 _CANDIDATES = [{"max_depth": depth, "lambda": l2} for depth in (2, 4, 6) for l2 in (1, 10, 50)]
 _TUNING_FOLDS, _TUNING_CRASHES = 3, 100_000
-_HELD_BACK = 6
+HELD_BACK = 6
 """One crash in so many is kept from the trees, to tell when to stop."""
 _PATIENCE, _LEAST_GAIN = 8, 5e-5
 _CRASHES_FOR_THREADS, _MANY_CRASHES = 20_000, 200_000
@@ -35,7 +37,7 @@ _SMOTE_GROWTH, _SMOTE_NEIGHBOURS = 10, 5
 
 @dataclass(frozen=True)
 class TrainingSample:
-    """Crashes to learn from."""
+    """Crashes to learn from. Put them in `training_order`, or the draws depend on row order."""
 
     factors: Sequence[Factor]
     values: Values
@@ -46,34 +48,87 @@ class TrainingSample:
         return len(self.severity)
 
     def take(self, rows: Ints | Bools) -> "TrainingSample":
+        """Some of the crashes."""
         return replace(self, values=self.values[rows], severity=self.severity[rows])
 
-    def at_most(self, count: int, rng: np.random.Generator) -> "TrainingSample":
-        return self.take(rng.permutation(len(self))[:count]) if len(self) > count else self
+    def at_most(self, count: int, seed: int) -> "TrainingSample":
+        """All of the crashes, or `count` of them at random."""
+        if len(self) <= count:
+            return self
+        return self.take(np.random.default_rng(seed).permutation(len(self))[:count])
 
     @property
     def counts(self) -> Ints:
+        """The number of crashes in each class."""
         return np.bincount(self.severity, minlength=self.class_count)
 
     @property
     def frequencies(self) -> Floats:
-        """Never zero, though a fold may lack a rare class."""
+        """Each class's share. One that a fold lacks counts as half a crash."""
         counts = np.maximum(self.counts, 0.5)
         return np.asarray(counts / counts.sum())
 
-    def deal(self, hands: int, rng: np.random.Generator) -> Ints:
-        """Each crash's hand, with every class spread evenly."""
-        shuffled = rng.permutation(len(self))
-        hand = np.empty(len(self), dtype=np.int64)
-        hand[shuffled[np.argsort(self.severity[shuffled], kind="stable")]] = (
-            np.arange(len(self)) % hands
-        )
-        return hand
+    def folds(self, count: int, seed: int) -> list[tuple["TrainingSample", "TrainingSample"]]:
+        """For each of `count` folds with even class shares: the other crashes, and its own."""
+        return [(self.take(rest), self.take(own)) for rest, own in self._splits(count, seed)]
+
+    def held_back(self, one_in: int, seed: int) -> tuple["TrainingSample", "TrainingSample"]:
+        """The first of `one_in` such folds."""
+        rest, own = next(self._splits(one_in, seed))
+        return self.take(rest), self.take(own)
+
+    def _splits(self, count: int, seed: int) -> Iterator[tuple[Ints, Ints]]:
+        counts = self.counts
+        if counts.max() < count:
+            raise InputError(
+                f"One of the models would have only {len(self)} crashes to train on. Give crashes "
+                "of known severity from all over the map, or a layer of training crashes."
+            )
+        # A class that is too small to be in every fold is spread along with the commonest.
+        strata = np.where(counts[self.severity] < count, counts.argmax(), self.severity)
+        yield from StratifiedKFold(count, shuffle=True, random_state=seed).split(strata, strata)
+
+
+@dataclass(frozen=True)
+class BoostedTrees:
+    """XGBoost's booster, and the log-odds that its trees start from."""
+
+    booster: Any
+    offset: Floats
+    encoding: Encoding
+
+    def probabilities(self, sample: TrainingSample) -> Floats:
+        """A row per crash and a column per class."""
+        matrix = self.encoding.matrix(sample.values)
+        table = _table(matrix, sample.severity, self.encoding, self.offset)
+        return np.asarray(self.booster.predict(table), dtype=float)
+
+    def as_member(self, sample: TrainingSample, settings: Settings) -> Member:
+        """The trees as checked arrays, with what they were trained on and with."""
+        booster = json.loads(bytes(self.booster.save_raw("json")))
+        had_gaps = np.take(np.isnan(sample.values).any(axis=0), self.encoding.owners)
+        _send_unknowns_with_the_crowd(booster, had_gaps)
+        forest = Forest.of(booster, self.encoding, sample.class_count)
+        used = {**settings, "rounds": self.booster.num_boosted_rounds()}
+        return Member(booster, forest, self.offset, sample.frequencies, used)
+
+
+class _Watcher(xgboost.callback.TrainingCallback):  # type: ignore[misc]
+    """Calls `on_round` before each round, which is how a cancel gets in."""
+
+    def __init__(self, on_round: Callable[[int], None]) -> None:
+        super().__init__()
+        self._on_round = on_round
+
+    def before_iteration(self, model: Any, epoch: int, evals_log: Any) -> bool:
+        self._on_round(epoch)
+        return False
 
 
 def train(
     sample: TrainingSample, recipe: Recipe, tune: bool, seed: int, progress: Progress
 ) -> Member:
+    """Trees with the recipe's settings, of which `tune` chooses the depth and the L2 penalty."""
     settings = dict(_SETTINGS[recipe])
     if recipe is Recipe.CALIBRATED and len(sample) > _MANY_CRASHES:
         settings["eta"] = 0.4  # Small steps guard against noise, of which so many have little.
@@ -91,20 +146,15 @@ def grow(
     progress: Progress,
     rounds: int = _ROUNDS,
 ) -> Member:
-    encoding = recipe.encoding(sample.factors)
-    model, offset = _boost(sample, recipe, settings, seed, progress, rounds)
-    booster = json.loads(bytes(model.save_raw("json")))
-    _send_unknowns_with_the_crowd(
-        booster, np.take(np.isnan(sample.values).any(axis=0), encoding.owners)
-    )
-    forest = Forest.of(booster, encoding, sample.class_count)
-    used = {**settings, "rounds": model.num_boosted_rounds()}
-    return Member(booster, forest, offset, sample.frequencies, used)
+    """The trees of `boost`, in the form in which a model keeps them."""
+    trees = boost(sample, recipe, settings, seed, progress, rounds)
+    return in_background(lambda: trees.as_member(sample, settings), progress.held(1))
 
 
-def resampled(sample: TrainingSample, rng: np.random.Generator) -> tuple[Values, Ints]:
+def resampled(sample: TrainingSample, seed: int) -> tuple[Values, Ints]:
     """One-hot rows with equal classes: SMOTE grows the rarest tenfold, and the rest are thinned."""
-    from sklearn.neighbors import NearestNeighbors
+    from imblearn.over_sampling import SMOTE
+    from imblearn.under_sampling import RandomUnderSampler
 
     counts, encoding = sample.counts, Encoding(sample.factors, one_hot=True)
     if counts.min() < 2:
@@ -120,66 +170,62 @@ def resampled(sample: TrainingSample, rng: np.random.Generator) -> tuple[Values,
             f"{size * len(counts):,} crashes, over the limit of {MAX_ONE_HOT_CELLS:,} cells. "
             "Group the categories, or use the calibrated recipe."
         )
-    by_class = (np.flatnonzero(sample.severity == k) for k in range(len(counts)))
-    kept = sample.take(np.concatenate([rng.permutation(rows)[:size] for rows in by_class]))
-    matrix = encoding.matrix(kept.values)
-    neighbours = int(min(_SMOTE_NEIGHBOURS, counts[rarest] - 1))
-    rare = filled(matrix[kept.severity == rarest], matrix)
-    nearest = NearestNeighbors(n_neighbors=neighbours).fit(rare).kneighbors(return_distance=False)
-    # Each new crash lies somewhere between a rare one and one of its nearest.
-    start = rng.integers(len(rare), size=size - len(rare))
-    stop = nearest[start, rng.integers(neighbours, size=len(start))]
-    along = rng.random((len(start), 1), dtype=np.float32)
-    made = rare[start] + along * (rare[stop] - rare[start])
-    return np.vstack([matrix, made]), np.append(kept.severity, np.full(len(made), rarest))
+    thinned = {k: min(int(count), size) for k, count in enumerate(counts)}
+    thinning = RandomUnderSampler(sampling_strategy=thinned, random_state=seed)
+    rows, _ = thinning.fit_resample(np.arange(len(sample))[:, None], sample.severity)
+    kept = sample.take(rows.ravel())
+    matrix, neighbours = encoding.matrix(kept.values), min(_SMOTE_NEIGHBOURS, counts[rarest] - 1)
+    smote = SMOTE(sampling_strategy={rarest: size}, k_neighbors=int(neighbours), random_state=seed)
+    grown, severity = smote.fit_resample(filled(matrix), kept.severity)
+    grown[: len(matrix)] = matrix  # The real crashes come first, and keep their gaps.
+    return grown, severity
 
 
-def filled(matrix: Values, like: Values) -> Values:
-    """Gaps as the column means of `like`, for methods that cannot take missing values."""
-    means = np.nansum(like, axis=0, dtype=float) / np.maximum((~np.isnan(like)).sum(axis=0), 1)
+def filled(matrix: Values) -> Values:
+    """Gaps as their column's mean, for methods that cannot take missing values."""
+    known = np.maximum((~np.isnan(matrix)).sum(axis=0), 1)
+    means = np.nansum(matrix, axis=0, dtype=float) / known
     return np.where(np.isnan(matrix), means.astype(np.float32), matrix)
 
 
-def held_back(sample: TrainingSample, rng: np.random.Generator) -> Bools:
-    return np.asarray(sample.deal(_HELD_BACK, rng) == _HELD_BACK - 1)
-
-
-def _boost(
+def boost(
     sample: TrainingSample,
     recipe: Recipe,
     settings: Settings,
     seed: int,
     progress: Progress,
     rounds: int,
-) -> tuple[Any, Floats]:
-    """XGBoost's booster, and the offset that its trees start from."""
-    rng, encoding = np.random.default_rng(seed), recipe.encoding(sample.factors)
-    calibrated = recipe is Recipe.CALIBRATED
+) -> BoostedTrees:
+    """Gradient boosting of the multinomial log loss, starting from the log of the class shares.
+
+    The calibrated recipe stops when the loss on crashes held back no longer falls.
+    """
+    encoding, calibrated = recipe.encoding(sample.factors), recipe is Recipe.CALIBRATED
     even = np.full(sample.class_count, 1 / sample.class_count)
     offset = np.log(sample.frequencies if calibrated else even)
 
     def prepare() -> list[Any]:
         if not calibrated:
-            return [_table(*resampled(sample, rng), encoding, offset)]
-        back = held_back(sample, rng)
-        parts = sample.take(~back), sample.take(back)
+            return [_table(*resampled(sample, seed), encoding, offset)]
+        parts = sample.held_back(HELD_BACK, seed)
         return [_table(encoding.matrix(p.values), p.severity, encoding, offset) for p in parts]
 
     tables = in_background(prepare, progress.held())
     fixed = {"objective": "multi:softprob", "num_class": sample.class_count, "base_score": 0}
     fixed["nthread"] = _threads(len(sample))
-    model = xgboost.Booster(
-        {**settings, **fixed, "tree_method": "hist", "seed": seed, "verbosity": 0}, tables
+    watcher = _Watcher(lambda done: progress(1 - 0.97**done if calibrated else done / rounds))
+    stopping = xgboost.callback.EarlyStopping(
+        rounds=_PATIENCE, min_delta=_LEAST_GAIN, save_best=True
     )
-    losses = []
-    for done in range(rounds):
-        progress(1 - 0.97**done if calibrated else done / rounds)
-        model.update(tables[0], done)
-        if calibrated:
-            losses.append(float(model.eval(tables[1]).rpartition(":")[2]))
-            if done >= _PATIENCE and min(losses) > min(losses[:-_PATIENCE]) - _LEAST_GAIN:
-                break
-    return model[: int(np.argmin(losses)) + 1] if calibrated else model, offset
+    booster = xgboost.train(
+        {**settings, **fixed, "tree_method": "hist", "seed": seed, "verbosity": 0},
+        tables[0],
+        rounds,
+        evals=[(table, "held_back") for table in tables[1:]],
+        callbacks=[watcher, stopping] if calibrated else [watcher],
+        verbose_eval=False,
+    )
+    return BoostedTrees(booster, offset, encoding)
 
 
 def _table(matrix: Values, severity: Ints, encoding: Encoding, offset: Floats) -> Any:
@@ -202,19 +248,16 @@ def _tuned(
     sample: TrainingSample, recipe: Recipe, settings: Settings, seed: int, progress: Progress
 ) -> Settings:
     """The candidate with the least log loss. For resampling, the classes count equally."""
-    rng, encoding = np.random.default_rng(seed), recipe.encoding(sample.factors)
-    sample = sample.at_most(_TUNING_CRASHES, rng)
-    hand, losses = sample.deal(_TUNING_FOLDS, rng), np.zeros(len(_CANDIDATES))
-    weights = sample.frequencies ** -float(recipe is Recipe.RESAMPLED)
-    fits = len(_CANDIDATES) * _TUNING_FOLDS
-    for done in range(fits):
-        candidate, fold = divmod(done, _TUNING_FOLDS)
-        step, tried = progress.part(done / fits, (done + 1) / fits), _CANDIDATES[candidate]
-        rest, test = sample.take(hand != fold), sample.take(hand == fold)
-        model, offset = _boost(rest, recipe, {**settings, **tried}, seed, step, _ROUNDS)
-        p = model.predict(_table(encoding.matrix(test.values), test.severity, encoding, offset))
-        of_observed = np.maximum(p[np.arange(len(test)), test.severity], 1e-15)
-        losses[candidate] -= weights[test.severity] @ np.log(of_observed)
+    sample = sample.at_most(_TUNING_CRASHES, seed)
+    balanced = recipe is Recipe.RESAMPLED
+    weights = 1 / sample.frequencies if balanced else np.ones(sample.class_count)
+    fits = list(product(range(len(_CANDIDATES)), sample.folds(_TUNING_FOLDS, seed)))
+    losses = np.zeros(len(_CANDIDATES))
+    for done, (candidate, (rest, test)) in enumerate(fits):
+        step = progress.part(done / len(fits), (done + 1) / len(fits))
+        trees = boost(rest, recipe, {**settings, **_CANDIDATES[candidate]}, seed, step, _ROUNDS)
+        of_observed = trees.probabilities(test)[np.arange(len(test)), test.severity]
+        losses[candidate] -= weights[test.severity] @ np.log(np.maximum(of_observed, 1e-15))
     return _CANDIDATES[int(losses.argmin())]
 
 
