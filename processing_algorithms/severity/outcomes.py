@@ -44,7 +44,11 @@ def outcomes_among(job: Job, factors: Sequence[Factor]) -> list[str]:
         role_of = {name.lower(): role for name, role in roles_of(job, layer).items()}
         for factor in factors:
             role = role_of.get(factor.field.lower(), Role.OTHER)
-            if role.is_outcome and factor.of_road == (layer == "ROADS"):
+            if not role.is_outcome or factor.of_road != (layer == "ROADS"):
+                continue
+            if role is Role.CRASH_OUTCOME:
+                found.append(f"the format of {layer} lists {factor.field} as {what_it_is(role)}")
+            else:
                 found.append(f"'{factor.field}' of {layer} is {what_it_is(role)}")
     return found
 

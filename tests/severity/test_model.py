@@ -1,7 +1,9 @@
 import datetime
 import json
+import threading
 from dataclasses import replace
 from pathlib import Path
+from queue import Queue
 
 import numpy as np
 import pytest
@@ -13,9 +15,10 @@ from severity.simulated import simulate_crashes
 from sklearn import metrics
 
 from roadrisk.roadrisk_qgis.models.clock import hours, months
-from roadrisk.roadrisk_qgis.models.errors import InputError
+from roadrisk.roadrisk_qgis.models.errors import Cancelled, InputError
 from roadrisk.roadrisk_qgis.models.parsing import Column
-from roadrisk.roadrisk_qgis.models.progress import SILENT
+from roadrisk.roadrisk_qgis.models.progress import SILENT, Progress
+from roadrisk.roadrisk_qgis.models.severity import perceptron
 from roadrisk.roadrisk_qgis.models.severity.analysis import (
     SeveritySettings,
     analyse,
@@ -23,6 +26,7 @@ from roadrisk.roadrisk_qgis.models.severity.analysis import (
 )
 from roadrisk.roadrisk_qgis.models.severity.classes import Classes
 from roadrisk.roadrisk_qgis.models.severity.factors import Coded, Factor, Kind
+from roadrisk.roadrisk_qgis.models.severity.forest import Forest
 from roadrisk.roadrisk_qgis.models.severity.model import Recipe
 from roadrisk.roadrisk_qgis.models.severity.model_file import checksum, model_to_json, read_model
 from roadrisk.roadrisk_qgis.models.severity.shap_values import ForestExplainer
@@ -233,3 +237,61 @@ def test_any_change_to_a_model_file_is_refused_or_harmless(tmp_path_factory, dat
     else:
         result = model.explain(np.ones((3, 6), "f4"), np.full(3, -1), SILENT)
         np.testing.assert_allclose(result.probabilities.sum(axis=1), 1)
+
+
+def test_folds_are_even_in_each_class_and_take_a_class_of_one():
+    severity = np.repeat([0, 1, 2], [90, 30, 1])
+    sample = TrainingSample([], np.arange(121, dtype="f4")[:, None], severity, 3)
+    folds = sample.folds(3, 0)
+    assert [own.counts[1] for _, own in folds] == [10, 10, 10]
+    assert sorted(np.vstack([own.values for _, own in folds]).ravel()) == list(range(121))
+    with pytest.raises(InputError, match="only 2 crashes to train on"):
+        sample.take(np.array([0, 100])).held_back(6, 0)
+
+
+@pytest.mark.parametrize("recipe", Recipe)
+def test_row_order_changes_neither_the_trees_nor_the_network(recipe):
+    order = np.random.default_rng(0).permutation(len(OLD.places))
+    columns = {name: values[order] for name, values in OLD.columns.items()}
+    shuffled = replace(OLD, places=OLD.places[order], columns=columns)
+    first, second = (
+        analyse(as_crashes(NEW), FACTORS, as_crashes(old), SeveritySettings(recipe, compare=True))
+        for old in (OLD, shuffled)
+    )
+    assert (first.explanation.shap == second.explanation.shap).all()
+    assert first.perceptron.log_loss == second.perceptron.log_loss
+
+
+def test_the_network_stops_by_log_loss_and_a_cancel_ends_its_thread(monkeypatch):
+    rng = np.random.default_rng(0)
+    inputs, severity = rng.normal(size=(2000, 3)), (rng.random(2000) < 0.1).astype(int)
+    network = perceptron._trained(inputs, severity, 0, SILENT)
+    assert -0.5 < network.best_validation_score_ < -0.2  # An accuracy would be 0.9.
+
+    threads, fit = Queue(), perceptron._LogLossNetwork.fit
+
+    def endless(network, *data):
+        network.set_params(n_iter_no_change=10**6, max_iter=10**6)
+        threads.put(threading.current_thread())
+        fit(network, *data)
+
+    def cancel(fraction):
+        if not threads.empty():
+            raise Cancelled
+
+    monkeypatch.setattr(perceptron._LogLossNetwork, "fit", endless)
+    with pytest.raises(Cancelled):
+        perceptron._trained(inputs, severity, 0, Progress(cancel))
+    (thread := threads.get()).join(60)
+    assert not thread.is_alive()
+
+
+def test_a_leaf_that_no_training_crash_reached_is_explained():
+    tree = {"left_children": [1, -1, -1], "right_children": [2, -1, -1]}
+    tree |= {"split_indices": [0] * 3, "default_left": [0] * 3, "sum_hessian": [5, 5, 0]}
+    tree |= {"split_conditions": [0.5, 1, 3]}
+    tree |= {f"categories_{part}": [] for part in ("nodes", "segments", "sizes")}
+    booster = {"learner": {"gradient_booster": {"model": {"trees": [tree], "tree_info": [0]}}}}
+    forest = Forest.of(booster, Recipe.CALIBRATED.encoding([Factor("x", "x", Kind.NUMBER)]), 2)
+    values, _ = ForestExplainer.of(forest, SILENT).explain(np.array([[0], [1]], "f4"))
+    assert values[:, 0, 0] == pytest.approx([0, 2])
