@@ -67,7 +67,7 @@ def berlin(folder):
     yield Row(task, size, fit(Recipe.CALIBRATED, 3), PEER, peer, least_ratio=4)
     yield Row(f"{task}, by the paper's recipe", size, fit(Recipe.RESAMPLED, 1), PEER, peer)
     whole = time_tool(TOOL, INPUT=paths[1], TRAINING=paths[0], OUTPUT=folder / "out.gpkg", **BERLIN)
-    yield Row("`severityshap`", size, whole, f"{PEER}, saving nothing", script)
+    yield Row("`severityshap`", size, whole, f"{PEER}, saving nothing", script, least_ratio=3)
 
 
 def explorer(folder):

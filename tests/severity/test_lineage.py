@@ -99,6 +99,6 @@ def test_the_report_tells_training_crashes_from_explained_ones(tmp_path):
     recent = open_layer(path)
     recent.setSubsetString("year = 2020")
     log = run("severityshap", INPUT=recent, TRAINING=path, SUMMARY=TEMPORARY, **FIELDS)["log"]
-    assert "2020, where year" in log and "Counted in training: crashes from city, 2019" in log
+    assert "2020, where year" in log and "Counted in TRAINING: crashes from city, 2019" in log
     assert "50 of 500 crashes (10%), scored but not judged" in log
     assert "450 of 2,000 training crashes" in log

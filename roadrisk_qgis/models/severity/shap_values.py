@@ -7,6 +7,7 @@ its own. Yes-or-no columns also let shap take splits on sets of categories, for 
 dictionary form has no place.
 """
 
+import warnings
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -23,6 +24,9 @@ _ROWS_AT_ONCE = 16_384
 """Leaves times their distinct rows. shap holds the GIL, so a cancel waits for one such batch."""
 _LEAST_WEIGHT = 1e-30
 """shap refuses a node that no training crash reached."""
+
+# Importing shap sets up its plots, and QGIS would show users what matplotlib says of that.
+warnings.filterwarnings("ignore", category=PendingDeprecationWarning, module=r"shap\.plots")
 
 
 @dataclass(frozen=True)
