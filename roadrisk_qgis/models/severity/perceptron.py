@@ -18,7 +18,7 @@ _MOST_CRASHES, _MOST_EPOCHS, _PATIENCE, _LEAST_GAIN = 100_000, 500, 5, 1e-4
 _CHUNK = 20_000
 
 
-class _LogLossNetwork(MLPClassifier):  # type: ignore[misc]
+class _LogLossNetwork(MLPClassifier):
     """scikit-learn stops early by accuracy, which calling every crash slight already attains."""
 
     abandoned: Event

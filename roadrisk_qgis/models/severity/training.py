@@ -113,7 +113,7 @@ class BoostedTrees:
         return Member(booster, forest, self.offset, sample.frequencies, used)
 
 
-class _Watcher(xgboost.callback.TrainingCallback):  # type: ignore[misc]
+class _Watcher(xgboost.callback.TrainingCallback):
     """Calls `on_round` before each round, which is how a cancel gets in."""
 
     def __init__(self, on_round: Callable[[int], None]) -> None:
