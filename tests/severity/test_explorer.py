@@ -1,6 +1,9 @@
+import numpy as np
 import pandas
 import pytest
 from severity.cases import FIELDS, districts, frame, saved
+
+from roadrisk.processing_algorithms.severity.explorer.pages import arrows
 
 from harness import ORIGIN, in_desktop, read
 
@@ -44,8 +47,14 @@ def test_clicking_through_a_reopened_project(tmp_path):
         base, strongest = crash[f"base_{name}"], max(shap, key=lambda factor: abs(shap[factor]))
         assert page["waterfall"] == pytest.approx([base, base + sum(shap.values())], abs=1e-5)
         assert page["decision"][CLASSES.index(name)] == pytest.approx(sum(shap.values()), abs=1e-5)
-        assert page["fields"][strongest][1] == ("↑↑" if shap[strongest] > 0 else "↓↓")
+        arrow, strong = "↑" if shap[strongest] > 0 else "↓", abs(shap[strongest]) >= 0.1
+        assert page["fields"][strongest][1] == (arrow + arrow if strong else arrow)
         assert page["fields"]["collision"][0] == crash.collision
     assert "fx_bicycle_1" in seen["maps"][0] and seen["maps"][1] == "vs_bicycle_1"
     assert "base_loss" in seen["maps"][2]
     assert seen["tool_after_unload"] != "QgsMapToolEmitPoint"
+
+
+def test_an_arrow_is_doubled_for_an_effect_that_is_strong_and_leading():
+    assert arrows(np.array([0.6, -0.3, 0.2, 0.001])) == ["↑↑", "↓↓", "↑", "–"]
+    assert arrows(np.array([0.09, -0.01])) == ["↑", "↓"]
