@@ -17,7 +17,6 @@ dependencies:
   - xgboost * cpu*
   - shap
   - scikit-learn
-  - imbalanced-learn
   - matplotlib-base
   - jinja2
   - threadpoolctl
@@ -30,5 +29,7 @@ dependencies:
   - bandit
   - pip
   - pip:
+      - imbalanced-learn>=0.14.2  # earlier ones do not load beside scikit-learn 1.9
+      - sklearn-compat
       - nanoarrow
       - pytest-qgis

@@ -54,9 +54,7 @@ REQUIREMENTS = (
     Requirement("charset-normalizer", "charset_normalizer", "2.0", ("importcrashes",)),
     Requirement("numba", "numba", "0.59", _COMPILED),
     Requirement("qdldl", "qdldl", "0.1.7", _SPARSE),
-    Requirement(
-        "pykrige", "pykrige", "1.7", ("krigeweather", "regressionkriging"), "weather and its engine"
-    ),
+    Requirement("pykrige", "pykrige", "1.7", ("krigeweather", "regressionkriging")),
     Requirement(
         "threadpoolctl", "threadpoolctl", "3.1", ("krigeweather", *_SPARSE, "severityshares")
     ),
@@ -65,7 +63,9 @@ REQUIREMENTS = (
     Requirement(
         "xgboost", "xgboost", "3.0.1", ("severityshap",), smaller_build=_XGBOOST, strict=True
     ),
-    Requirement("scikit-learn", "sklearn", "1.3", ("severityshap",), "SMOTE and comparisons"),
+    Requirement("scikit-learn", "sklearn", "1.4.2", ("severityshap",)),
+    Requirement("shap", "shap", "0.46", ("severityshap",)),
+    Requirement("imbalanced-learn", "imblearn", "0.14.2", ("severityshap",), "SMOTE"),
 )
 
 

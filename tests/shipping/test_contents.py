@@ -91,4 +91,13 @@ def test_the_stack_is_the_one_meant():
     found = (Qgis.version(), metadata.version("numpy"), metadata.version("arviz"))
     assert all(map(str.startswith, found, meant[os.environ["ROADRISK_STACK"]])), found
     ours = {status.requirement.name for status in survey() if status.is_private}
-    assert ours >= {"numba", "qdldl", "pykrige", "arviz", "cmdstanpy", "xgboost", "scikit-learn"}
+    assert ours >= {
+        "numba",
+        "qdldl",
+        "pykrige",
+        "arviz",
+        "cmdstanpy",
+        "xgboost",
+        "shap",
+        "nanoarrow",
+    }

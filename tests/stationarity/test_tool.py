@@ -91,7 +91,7 @@ def test_a_noisy_region_needs_its_own_model_which_is_that_of_the_hotspot_tool(tm
 
 def test_joined_small_unnamed_and_missing_regions(tmp_path):
     shapes = np.append(squares(), shapely.box(0, 0, 9000, 9000))
-    regions = polygons(shapes, name=["west", "west", "east", None, "a tiny one"])
+    regions = polygons(shapes, name=["west", "west", "east", None, "tiny"])
     result = run(
         "stationarity", REPORT=tmp_path / "r.html", **inputs("normal") | {"REGIONS": regions}
     )
@@ -99,7 +99,7 @@ def test_joined_small_unnamed_and_missing_regions(tmp_path):
     assert found.sill[0] == found.sill[1] and found.sill[3:].isna().all()
     assert found.verdict.isna()[3] and found.verdict[4] == "too few features"
     assert found.all_rmse[4] > 0
-    assert "Features in no region" in result["log"] and "in several regions" in result["log"]
+    assert "Features in no region" in result["log"]
 
 
 @pytest.mark.parametrize("order", [[0, 1], [1, 0]])

@@ -1,27 +1,18 @@
 """The severity classes: their order, their words, and which of them count as severe."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-
-import numpy as np
 
 from ..arrays import Bools
 from ..errors import InputError
 from ..limits import MAX_SEVERITY_CLASSES
+from ..severe import default_severe
 from .factors import Coded, canonical, level_counts, natural_order
-
-_SEVERE_WORDS = re.compile(
-    r"fata[il]|kill|dea(d|th)|serious|severe|\bksi\b|incapacitat|tödlich|getötet|schwer|grave|mort"
-)
-_DENIAL = re.compile(r"\b(no|non|not|nicht|sem|sin|sans|without)\b|\bnon")
-_KABCO = set("kabcou")
-_MOST_SEVERE = 1 / 3
 
 
 @dataclass(frozen=True)
 class Classes:
-    """The milder classes first."""
+    """The severity classes, the milder first."""
 
     values: tuple[str, ...]
     labels: tuple[str, ...]
@@ -32,6 +23,7 @@ class Classes:
 
     @classmethod
     def learn(cls, coded: Coded, rows: Bools) -> "Classes":
+        """The classes of the training `rows`: numbers from their commoner end, words by count."""
         counts = level_counts(coded.column.labels()[rows])
         if not 2 <= len(counts) <= MAX_SEVERITY_CLASSES:
             raise InputError(
@@ -48,11 +40,9 @@ class Classes:
         labels = coded.labels_of(
             values, [f"class {value}" for value in values] if ordered else values
         )
-        severe = _by_words(labels)
-        if all(severe) or not any(severe):
-            from_top = np.cumsum([counts[value] for value in values[::-1]])[::-1]
-            rare = (from_top <= _MOST_SEVERE * from_top[0]) & ordered
-            severe = [*rare[:-1].tolist(), True]
+        scale = [counts[value] for value in values] if ordered else []
+        chosen = default_severe(len(values), labels, scale)
+        severe = [k in chosen for k in range(len(values))]
         order = sorted(range(len(values)), key=severe.__getitem__)
         return cls(
             tuple(values[i] for i in order),
@@ -61,6 +51,7 @@ class Classes:
         )
 
     def worded(self, coded: Coded) -> "Classes":
+        """These classes with the labels of the field's value map."""
         return replace(self, labels=coded.labels_of(self.values, self.labels))
 
     def with_severe(self, text: str) -> "Classes":
@@ -81,11 +72,5 @@ class Classes:
 
     @property
     def severe_words(self) -> str:
+        """The severe classes in a phrase, such as 'serious or fatal'."""
         return " or ".join(label for label, on in zip(self.labels, self.severe, strict=True) if on)
-
-
-def _by_words(labels: Sequence[str]) -> list[bool]:
-    texts = [label.casefold().replace("_", " ") for label in labels]
-    if set(texts) <= _KABCO and "k" in texts:
-        return [text in ("k", "a") for text in texts]
-    return [bool(_SEVERE_WORDS.search(text)) and not _DENIAL.search(text) for text in texts]
