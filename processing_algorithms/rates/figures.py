@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...roadrisk_qgis.models.arrays import Floats, evenly
+from ...roadrisk_qgis.models.arrays import evenly
 from ...roadrisk_qgis.models.rates.checks import Checks
 from ...roadrisk_qgis.models.rates.effects import RateEffect
 from ...roadrisk_qgis.models.rates.fitting import RateFit
+from ...roadrisk_qgis.models.rates.summaries import RateSeries
 from ...roadrisk_qgis.models.rates.units import RateUnit
 from ...roadrisk_qgis.models.wording import shortened
 from ...roadrisk_qgis.palette import BLUE, GREY, INK, ORANGE, RED, sureness_colours
@@ -47,25 +48,15 @@ def ranked_rates(fit: RateFit, unit: RateUnit) -> Figure:
     )
 
 
-def over_time(fit: RateFit, unit: RateUnit) -> Figure:
+def over_time(series: RateSeries, dated: bool, unit: RateUnit) -> Figure:
     def draw(canvas: "Canvas") -> None:
-        axes, rows, expected = canvas.subplots(), fit.rows, fit.expected
-        times, period = np.unique(np.asarray(rows.time), return_inverse=True)
-        dated = fit.data.periods is not None and fit.data.periods.starts is not None
+        axes, times = canvas.subplots(), series.times
         when = times.astype(np.int64).astype("M8[D]") if dated else times
-        counted = np.isfinite(rows.counts)
-        # A period with counts shows those rows; its other rows are scenarios.
-        shown = counted | (np.bincount(period, counted)[period] == 0)
-        exposure = np.bincount(period, rows.exposure * shown) / unit.per
-
-        def pooled(values: Floats) -> Floats:
-            return np.bincount(period, np.where(shown, values, 0)) / exposure
-
-        size = 6 if len(times) < 60 else 2
-        axes.plot(when, pooled(rows.counts), ".", color=ORANGE, markersize=size, label="Observed")
-        axes.plot(when, pooled(expected.mean), color=BLUE, linewidth=1, label="Expected")
-        if shown.sum() == len(times):
-            band = pooled(expected.low), pooled(expected.high)
+        size, observed = 6 if len(times) < 60 else 2, unit.per * series.observed
+        axes.plot(when, observed, ".", color=ORANGE, markersize=size, label="Observed")
+        axes.plot(when, unit.per * series.expected, color=BLUE, linewidth=1, label="Expected")
+        if series.interval:
+            band = (unit.per * end for end in series.interval)
             axes.fill_between(when, *band, color=BLUE, alpha=0.2, linewidth=0, label="95% interval")
         axes.set(title=shortened(unit.label, 50))
         if dated and len(times) <= 12 and (when == when.astype("M8[Y]")).all():
@@ -100,8 +91,8 @@ def rate_ratios(effects: Sequence[RateEffect]) -> Figure:
 def predictive_checks(checks: Checks) -> Figure:
     def draw(canvas: "Canvas") -> None:
         before, after = canvas.subplots(1, 2)
-        _compare_counts(before, checks.observed, checks.prior_replicates, "Prior predictive")
-        _compare_counts(after, checks.observed, checks.replicates, "Posterior predictive")
+        _compare_counts(before, checks, prior=True)
+        _compare_counts(after, checks, prior=False)
         canvas.subplots_adjust(left=0.13)
         before.set(ylabel="Count")
         after.legend(loc="upper left")
@@ -129,10 +120,11 @@ def observed_against_predicted(fit: RateFit) -> Figure:
     return Figure("Each count against a prediction that has not seen it.", draw)
 
 
-def _compare_counts(axes: Any, observed: Floats, replicates: Floats, title: str) -> None:
+def _compare_counts(axes: Any, checks: Checks, prior: bool) -> None:
+    observed, title = checks.observed, "Prior predictive" if prior else "Posterior predictive"
     picked = evenly(len(observed), 200)
     shares, seen = 100 * (picked + 0.5) / len(observed), np.sort(observed)[picked]
-    low, middle, high = np.quantile(np.sort(replicates)[:, picked], [0.025, 0.5, 0.975], axis=0)
+    low, middle, high = checks.envelope(picked, prior)
     axes.fill_between(shares, low, high, color=GREY, linewidth=0, label="Simulated, 95%")
     axes.plot(shares, middle, color=BLUE, linewidth=1, label="Simulated, median")
     axes.plot(shares, seen, color=RED, linewidth=1.2, label="Observed")

@@ -4,22 +4,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...roadrisk_qgis.models.bayes.scores import compare
 from ...roadrisk_qgis.models.design import describe_left_out
 from ...roadrisk_qgis.models.rates.effects import RateEffect
 from ...roadrisk_qgis.models.rates.fitting import WITH_EXTRA, RateFit
 from ...roadrisk_qgis.models.rates.units import RateUnit
-from ...roadrisk_qgis.models.wording import VERY_LIKELY
 from ...roadrisk_qgis.palette import number
 
 _EFFECTS_IN_WORDS = 4
 
 
 def headline(fit: RateFit, unit: RateUnit) -> str:
-    above, what = fit.expected.p_above[: len(fit.rows.counted)], "rate" if unit.is_rate else "count"
+    what = "rate" if unit.is_rate else "count"
     level = "the overall rate" if unit.is_rate else "the mean"
     overall = f"{level} of {number(fit.rows.overall_rate * unit.per)} {unit.label}"
-    rows, high = f"{len(above):,} {_noun(fit)}", int((above > VERY_LIKELY).sum())
+    rows, high = f"{len(fit.rows.counted):,} {_noun(fit)}", fit.verdicts.above
     if not high:
         return f"None of the {rows} has a {what} that is clearly above {overall}."
     verb = "has" if high == 1 else "have"
@@ -28,12 +26,10 @@ def headline(fit: RateFit, unit: RateUnit) -> str:
 
 def findings(fit: RateFit, unit: RateUnit) -> Iterator[str]:
     counted, model = len(fit.rows.counted), fit.chosen.posterior.model
-    above = fit.expected.p_above[:counted]
-    high, low = above[above > VERY_LIKELY], int((above < 1 - VERY_LIKELY).sum())
-    if len(high) or low:
-        wrong = float((1 - high).sum())
+    verdicts = fit.verdicts
+    if verdicts.above or verdicts.below:
+        wrong, low, unclear = verdicts.false_alarms, verdicts.below, verdicts.unclear
         doubt = f" About {wrong:,.0f} of the high ones will not really be." if wrong >= 0.5 else ""
-        unclear = counted - low - len(high)
         rest = f", and for {unclear:,} the data cannot tell" if unclear else ""
         below = f"{low:,} {'is' if low == 1 else 'are'} very likely below"
         yield f"Very likely means a probability over 95%. {below}{rest}.{doubt}"
@@ -48,21 +44,18 @@ def findings(fit: RateFit, unit: RateUnit) -> Iterator[str]:
         yield f"Rows predicted, because they have no count: {predicted:,}."
     if fit.rows.left_out:
         yield f"Rows left out, and without an estimate: {describe_left_out(fit.rows.left_out)}."
-    if fit.rows.area is None and fit.rows.time is not None:
-        repeated = int((np.unique(fit.rows.time[:counted], return_counts=True)[1] > 1).sum())
-        if repeated:
-            yield (
-                f"Periods with more than one count: {repeated:,}. If those rows are different "
-                "areas, set AREA_ID; otherwise check their dates."
-            )
+    if fit.rows.area is None and (repeated := fit.rows.repeated_periods):
+        yield (
+            f"Periods with more than one count: {repeated:,}. If those rows are different "
+            "areas, set AREA_ID; otherwise check their dates."
+        )
     yield from fit.data.remarks
 
 
 def warnings(fit: RateFit) -> Iterator[str]:
     """Signs that the intervals are not to be trusted."""
-    posterior, checks = fit.chosen.posterior, fit.checks
-    model, rows = posterior.model, len(checks.observed)
-    if checks.coverage < 0.92 - 2 * np.sqrt(0.05 * 0.95 / rows):
+    model, checks = fit.chosen.posterior.model, fit.checks
+    if checks.too_narrow:
         cure = "Set FAMILY and SPATIAL to best." if len(fit.candidates) < 2 else ""
         yield (
             f"The model's intervals are too narrow: only {checks.coverage:.0%} of the counts lie "
@@ -78,14 +71,13 @@ def warnings(fit: RateFit) -> Iterator[str]:
             f"Consecutive periods still err alike (correlation {checks.in_time.value:.2f}), so "
             "the covariates' effects and any forecasts are less sure than they look."
         )
-    strain = np.abs(posterior.coefficients.mean(axis=0) - model.prior_mean) / model.prior_sd
-    if strain.max() > 4:
-        name = fit.chosen.regressors.design.column_labels[int(strain.argmax())]
+    if conflict := fit.chosen.prior_conflict:
+        name, strain = conflict
         yield (
-            f"The priors conflict with the data: the estimate for {name} ends {strain.max():.0f} "
+            f"The priors conflict with the data: the estimate for {name} ends {strain:.0f} "
             "prior SDs from its prior mean."
         )
-    if capped := int((np.log(model.counts[model.counted] + 1e-9) > model.max_log_count).sum()):
+    if capped := model.counts_above_clamp:
         limit = np.exp(model.max_log_count)
         yield f"The clamp allows no mean above {limit:,.0f}, and {capped:,} counts are above that."
 
@@ -97,16 +89,15 @@ def percent(ratio: float) -> str:
 
 def _effects(fit: RateFit) -> Iterator[str]:
     if fit.variants:
-        best, other = compare({name: one.score for name, one in fit.variants.items()})
+        best, other = fit.ranked_variants("loo")
         gap = f"{other.difference:,.1f} in log score, standard error {other.dse:,.1f}"
-        clear = other.difference > max(2 * other.dse, 2)
         if best.model != WITH_EXTRA:
             yield (
                 f"The extra covariates do not improve the predictions (worse by {gap}), so the "
                 "output and its forecasts leave them out."
             )
         else:
-            how = "clearly improve" if clear else "improve, but not clearly,"
+            how = "clearly improve" if other.clearly_behind else "improve, but not clearly,"
             yield f"The extra covariates {how} the predictions (by {gap}); the output uses them."
     effects = fit.chosen.effects
     clear_ones = [effect for effect in effects if effect.clear]

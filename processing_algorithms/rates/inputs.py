@@ -50,6 +50,7 @@ def read_observations(job: "Job", progress: "Progress") -> tuple["AreaRows", "Ra
 
     rows = read_area_rows(job, progress.part(0, 0.5), [count, period, *factors, *base, *extra])
     table, remarks = rows.table, []
+    job.require_own_count(table, count, "COUNT")
     exposures = {name: table.columns[name] for name in factors}
     if not job.text("DURATION") and "days" not in (name.lower() for name in factors + listed):
         partial = _share_of_full_period(job, table, progress.held(0.5))
@@ -114,7 +115,9 @@ def _share_of_full_period(job: "Job", table: "InputTable", progress: "Progress")
 
 
 def _polygons(job: "Job", rows: "AreaRows", progress: "Progress") -> "Geometries | None":
+    from ...roadrisk_qgis.models.rates.fitting import Spatial
+
     unplaced = not rows.areas and not rows.table.source.sourceCrs().isValid()
-    if unplaced and job.choice("SPATIAL", [False, True, False]):
+    if unplaced and job.choice("SPATIAL", list(Spatial)) is Spatial.NONE:
         return None  # Without area effects, the polygons would only have served a check.
     return read_polygons(job, rows, progress)

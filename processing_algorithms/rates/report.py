@@ -6,14 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ...roadrisk_qgis.models.bayes.scores import HIGH_PARETO_K, Criterion, Ranked, Score, compare
+from ...roadrisk_qgis.models.bayes.scores import HIGH_PARETO_K, Criterion, Ranked
 from ...roadrisk_qgis.models.rates.built_in import PARETO_ROWS
 from ...roadrisk_qgis.models.rates.checks import Correlation
-from ...roadrisk_qgis.models.rates.effects import EffectEstimate
 from ...roadrisk_qgis.models.rates.fitting import HARMLESS_EXTRA_SD, WITH_EXTRA, Fitted, RateFit
 from ...roadrisk_qgis.models.rates.propagation import TOLERANCE
 from ...roadrisk_qgis.models.rates.units import RateUnit
-from ...roadrisk_qgis.models.wording import VERY_LIKELY
 from ...roadrisk_qgis.palette import number
 from ...roadrisk_qgis.reports.document import Block, Report, Section, Table
 from ...roadrisk_qgis.reports.tables import interval, probability
@@ -34,9 +32,9 @@ _MEANINGS = {
 
 def bayesian_rates_report(fit: RateFit, unit: RateUnit) -> Report:
     warnings, checks = list(words.warnings(fit)), fit.checks
-    above = fit.expected.p_above[: len(fit.rows.counted)]
-    kinds = _comparisons(fit.candidates)
-    extras = _comparisons({name: one.score for name, one in fit.variants.items()})
+    verdicts = fit.verdicts
+    kinds = {criterion: fit.ranked_candidates(criterion) for criterion in _CRITERIA}
+    extras = {criterion: fit.ranked_variants(criterion) for criterion in _CRITERIA if fit.variants}
     sections = [
         Section("Rates" if unit.is_rate else "Expected counts", _rates(fit, unit)),
         Section("What explains them", _effects(fit)),
@@ -49,15 +47,15 @@ def bayesian_rates_report(fit: RateFit, unit: RateUnit) -> Report:
         "engine": "stan" if fit.settings.sampling else "built in",
         "rows": {
             "total": len(fit.data.count.values),
-            "used": len(above),
+            "used": len(fit.rows.counted),
             "predicted": len(fit.rows.source),
             "left_out": fit.rows.left_out,
         },
         "overall_rate": fit.rows.overall_rate * unit.per,
         "rate_per": unit.per,
         "unit": unit.label,
-        "very_likely_above": int((above > VERY_LIKELY).sum()),
-        "very_likely_below": int((above < 1 - VERY_LIKELY).sum()),
+        "very_likely_above": verdicts.above,
+        "very_likely_below": verdicts.below,
         **_estimates(fit.chosen),
         "with_and_without_extra": {name: _estimates(one) for name, one in fit.variants.items()},
         "elpd_loo": fit.chosen.score.elpd_loo,
@@ -78,7 +76,7 @@ def bayesian_rates_report(fit: RateFit, unit: RateUnit) -> Report:
         "Bayesian crash rates",
         words.headline(fit, unit),
         [*warnings, *words.findings(fit, unit)],
-        bool(warnings) or not (above > VERY_LIKELY).any(),
+        bool(warnings) or not verdicts.above,
         sections,
         summary,
         ["arviz", "cmdstanpy"],
@@ -96,18 +94,8 @@ def write_draws(path: Path, fit: RateFit) -> None:
         np.savetxt(file, np.column_stack(columns), "%.7g", ",")
 
 
-def _parameters(fitted: Fitted) -> dict[str, EffectEstimate]:
-    intercept = fitted.regressors.uncentred(fitted.posterior.coefficients)[:, 0]
-    draws = {"intercept": intercept, **fitted.posterior.hyperparameters}
-    return {name: EffectEstimate.of(values) for name, values in draws.items()}
-
-
 def _estimates(fitted: Fitted) -> dict[str, object]:
-    return {**_parameters(fitted), "effects": fitted.effects}
-
-
-def _comparisons(scores: Mapping[str, Score]) -> dict[Criterion, list[Ranked]]:
-    return {criterion: compare(scores, criterion) for criterion in _CRITERIA if scores}
+    return {**fitted.parameters, "effects": fitted.effects}
 
 
 def _rates(fit: RateFit, unit: RateUnit) -> list[Block]:
@@ -138,8 +126,9 @@ def _rates(fit: RateFit, unit: RateUnit) -> list[Block]:
         f"The highest, by the lower end of their interval, in {unit.label}:",
         Table(header, lines),
     ]
-    if rows.time is not None and np.ptp(rows.time):
-        blocks.append(figures.over_time(fit, unit))
+    if series := fit.series:
+        dated = data.periods is not None and data.periods.starts is not None
+        blocks.append(figures.over_time(series, dated, unit))
     return blocks
 
 
@@ -173,12 +162,13 @@ def _effects(fit: RateFit) -> list[Block]:
                 "95% interval",
                 "Coefficient",
             ]
-            blocks += [f"{title}:"] * bool(title)
+            if title:
+                blocks.append(f"{title}:")
             blocks.append(Table(header, lines, 3, [i for i, e in enumerate(effects) if e.clear]))
     blocks += fullest.regressors.remarks(len(fit.rows.counted))
     lines = [
         [name, _MEANINGS[name], number(one.mean), number(one.sd, 2), interval(one.low, one.high)]
-        for name, one in _parameters(fit.chosen).items()
+        for name, one in fit.chosen.parameters.items()
     ]
     return [*blocks, Table(["Parameter", "Meaning", "Mean", "SD", "95% interval"], lines, 2)]
 
@@ -229,13 +219,13 @@ def _checks(fit: RateFit) -> list[Block]:
         chance = "p < 0.001" if found.p_value < 0.001 else f"p = {found.p_value:.3f}"
         return [[title, "0 or less", f"{found.value:.3f} ({chance})"]]
 
-    zeros = np.quantile((checks.replicates == 0).mean(axis=1), [0.025, 0.975])
+    zeros = checks.simulated_zero_shares
     lines = [
         ["Counts inside their 95% predictive interval", "95%", f"{checks.coverage:.1%}"],
         [
             "Rows with a count of zero",
             f"{zeros[0]:.1%} to {zeros[1]:.1%}",
-            f"{np.mean(checks.observed == 0):.1%}",
+            f"{checks.zero_share:.1%}",
         ],
         [
             "Overdispersion around the covariates' prediction",

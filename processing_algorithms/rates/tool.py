@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ..framework import bayes_parameters as bayes
 from ..framework import parameters as p
 from ..framework.base import Definition, Tool
+from . import fields as f
 from . import inputs as rate_inputs
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ class BayesianRates(Tool):
         "population, the duration days and the period period; give temperature and rain as extra "
         "covariates to see whether weather explains anything."
     )
+    fields = {"OUTPUT": f.RATES, "PROBABILITY": f.RATES}
 
     def define(self) -> Iterator[Definition]:
         yield p.layer(
@@ -74,11 +76,7 @@ class BayesianRates(Tool):
         yield from p.advanced(*_model_parameters(), *rate_inputs.transform_parameters())
         yield from bayes.engine_parameters()
         yield p.features_output(
-            "OUTPUT",
-            "Rates",
-            "The input's fields, then fitted, fit_lo, fit_hi, rate, rate_lo, rate_hi, rel_risk, "
-            "p_exceed, and for rows without a count, count_lo and count_hi.",
-            p.ANY_TABLE,
+            "OUTPUT", "Rates", "The input's rows, with their fields and estimates.", p.ANY_TABLE
         )
         yield p.features_output(
             "PROBABILITY",
@@ -110,6 +108,7 @@ class BayesianRates(Tool):
 
         settings = _settings(job)
         rows, observations = rate_inputs.read_observations(job, job.step("Reading", 0, 0.1))
+        job.rests_on(rows.table, job.text("COUNT"))
         fit = fit_rates(observations, settings, job.step("Fitting", 0.1, 0.8))
         if fit.rows.left_out:
             job.warn(f"Rows left out: {describe_left_out(fit.rows.left_out)}.")

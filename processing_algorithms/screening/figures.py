@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...roadrisk_qgis.models.arrays import Ints, evenly
-from ...roadrisk_qgis.models.screening.checks import Cure
+from ...roadrisk_qgis.models.screening.checks import Cure, TrafficBands
 from ...roadrisk_qgis.models.screening.screening import Screening
 from ...roadrisk_qgis.palette import BLUE, INK, RED
 from ...roadrisk_qgis.reports.document import Figure
@@ -53,20 +53,12 @@ def top_sites_figure(result: Screening, top: Ints) -> Figure:
     return Figure(caption, draw, 2.9)
 
 
-def function_figure(result: Screening) -> Figure:
+def function_figure(bands: TrafficBands, per: str) -> Figure:
     def draw(canvas: "Canvas") -> None:
-        traffic = result.rows.mean(result.rows.counted_traffic)
-        order = np.argsort(traffic, kind="stable")[: np.isfinite(traffic).sum()]
-        bands = np.array_split(order, int(np.clip(len(order) // 30, 2, 15)))
-        middle = [np.median(traffic[band]) for band in bands]
         axes = canvas.subplots()
-        for values, style, colour, label in (
-            (result.predicted, "-", BLUE, "Function"),
-            (result.counts, "o", INK, "Counted"),
-        ):
-            rates = [values[band].sum() / result.extent[band].sum() for band in bands]
-            axes.plot(middle, rates, style, color=colour, ms=4, label=label)
-        axes.set(xlabel=_AXES["traffic"], ylabel=f"Crashes per {result.per}", ylim=(0, None))
+        axes.plot(bands.traffic, bands.predicted, "-", color=BLUE, label="Function")
+        axes.plot(bands.traffic, bands.counted, "o", color=INK, ms=4, label="Counted")
+        axes.set(xlabel=_AXES["traffic"], ylabel=f"Crashes per {per}", ylim=(0, None))
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.legend(loc="upper left")
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...roadrisk_qgis.models.arrays import Ints, Labels
 from ...roadrisk_qgis.models.design import describe_left_out
-from ...roadrisk_qgis.models.screening.checks import Cure, Holdout, cure_curves
+from ...roadrisk_qgis.models.screening.checks import Holdout, ScreeningChecks
 from ...roadrisk_qgis.models.screening.functions import ALL_SITES, SMALLEST_GROUP, Function
 from ...roadrisk_qgis.models.screening.screening import (
     FEWEST_NETWORK_SITES,
@@ -30,14 +30,21 @@ _LISTED = 20
 
 
 def screening_report(
-    result: Screening, holdout: Holdout | None, ids: Ints, names: Labels | None
+    result: Screening,
+    checks: ScreeningChecks,
+    ids: Ints,
+    names: Labels | None,
+    unrecorded_count: str,
 ) -> Report:
-    """`ids` and `names` have a value per row."""
-    rows, curves = result.rows, cure_curves(result)
+    """`ids` and `names` have a value per row.
+
+    `unrecorded_count` is the count's field, if no record says what was counted in it.
+    """
+    rows, curves, holdout = result.rows, checks.curves, checks.holdout
     top = np.argsort(result.rank, kind="stable")[:_LISTED]
     labels = [_label(result, row, ids, names) for row in first_rows(rows)[top]]
     used, left_out = int(rows.usable[0].sum()), rows.usable[1]
-    classes = np.bincount(result.risk_class, minlength=len(RISK_CLASSES) + 1)[1:]
+    classes = [total.sites for total in result.class_totals]
 
     key = (
         "Predicted is what similar sites have, and expected what this one has in the long run. "
@@ -47,7 +54,7 @@ def screening_report(
         Section("Top sites", [key, _top_table(result, top, labels), top_sites_figure(result, top)]),
         Section("Risk classes", _class_blocks(result)),
         *([_holdout_section(result, holdout)] if holdout else []),
-        _function_section(result, curves),
+        _function_section(result, checks),
         *_network_sections(result),
         Section("Data", [features_table(used, left_out)]),
     ]
@@ -57,7 +64,7 @@ def screening_report(
         "method": "network" if result.uses_network else "empirical_bayes",
         "features": {"total": len(rows), "used": used, "left_out": left_out},
         "sites": len(result.rank),
-        "sites_without_traffic": _without_traffic(result),
+        "sites_without_traffic": result.sites_without_traffic,
         "years": rows.stated_years,
         "length_unit": result.settings.function.unit.in_formulas,
         "dispersion": result.dispersion,
@@ -72,7 +79,7 @@ def screening_report(
         ],
         "holdout": holdout,
     }
-    headline, *finding = _finding(result, holdout, curves)
+    headline, *finding = _finding(result, checks, unrecorded_count)
     return Report(
         "Network screening", headline, finding, not classes[-1], sections, summary, ["numba"]
     )
@@ -84,18 +91,14 @@ def _label(result: Screening, row: int, ids: Ints, names: Labels | None) -> str:
     return f"{names[row]} {own}" if names is not None and names[row] else str(own)
 
 
-def _without_traffic(result: Screening) -> int:
-    return int(np.isnan(result.rows.mean(result.rows.counted_traffic)).sum())
-
-
-def _finding(result: Screening, holdout: Holdout | None, curves: dict[str, Cure]) -> list[str]:
-    rows, worst, sites = result.rows, result.risk_class == len(RISK_CLASSES), len(result.rank)
+def _finding(result: Screening, checks: ScreeningChecks, unrecorded_count: str) -> list[str]:
+    rows, worst, sites = result.rows, result.class_totals[-1], len(result.rank)
+    holdout, curves = checks.holdout, checks.curves
     when = "a year" if rows.stated_years else "in the period"
-    if worst.any():
-        yearly = (result.excess / rows.total(np.full(len(rows), rows.years)))[worst].sum()
+    if worst.sites:
         lines = [
-            f"Look first at {worst.sum():,} of {sites:,} sites: together they have about "
-            f"{number(float(f'{yearly:.2g}'), 2)} more crashes {when} than similar sites.",
+            f"Look first at {worst.sites:,} of {sites:,} sites: together they have about "
+            f"{number(float(f'{worst.yearly_excess:.2g}'), 2)} more crashes {when} than similar sites.",
             f"They are in the top {TOP_SHARE:.0%} by excess crashes per {result.per}, and each "
             f"very likely (over {VERY_LIKELY:.0%}) has an excess.",
         ]
@@ -105,16 +108,18 @@ def _finding(result: Screening, holdout: Holdout | None, curves: dict[str, Cure]
             f"The differences among the {sites:,} sites may be chance, so do not spend by this "
             "ranking alone. More years of crashes would tell more.",
         ]
+    if unrecorded_count:
+        lines.append(f"The crashes are those in the field '{unrecorded_count}'.")
     lines.append(_method_text(result))
     if holdout and result.uses_network and holdout.network_gain is not None:
-        gain, margin = holdout.network_gain, 1.96 * (holdout.network_gain_error or 0)
+        gain, margin = holdout.network_gain, holdout.network_gain_margin
         lines[-1] += (
             f" It predicts the later years {abs(gain):.1%} (± {margin:.1%}) "
             f"{'better' if gain > 0 else 'worse'} than empirical Bayes, by deviance."
         )
-    if rows.traffic is None or _without_traffic(result) == sites:
+    if rows.traffic is None or result.sites_without_traffic == sites:
         lines.append("No traffic is known, so a site may rank high only because it is busy.")
-    elif missing := _without_traffic(result):
+    elif missing := result.sites_without_traffic:
         lines.append(
             f"{missing:,} sites have no traffic count. They are compared with each other, and a "
             "busy one among them may rank too high."
@@ -180,18 +185,17 @@ def _top_table(result: Screening, top: Ints, labels: list[str]) -> Table:
 
 
 def _class_blocks(result: Screening) -> list[str | Table]:
-    rows, classes, excess = [], result.risk_class, result.excess
-    for level, name in reversed(list(enumerate(RISK_CLASSES, 1))):
-        members = classes == level
-        totals = members.sum(), result.counts[members].sum(), round(excess[members].sum())
-        rows.append([f"{level}: {name}", *(f"{total:,.0f}" for total in totals)])
+    rows = [
+        [f"{level}: {name}", f"{own.sites:,}", f"{own.crashes:,.0f}", f"{round(own.excess):,}"]
+        for level, (name, own) in enumerate(zip(RISK_CLASSES, result.class_totals, strict=True), 1)
+    ][::-1]
     text = "An excess says where to look, and not why, nor what a treatment would save."
     if result.rows.length is not None and result.settings.min_length:
         text += (
             f" Segments under {distance(result.settings.min_length)} are ranked as if that long."
         )
     if np.isfinite(result.rate).any():
-        text += f" {(result.rate > result.critical_rate).sum():,} sites exceed their critical rate."
+        text += f" {result.above_critical_rate:,} sites exceed their critical rate."
     return [Table(["Class", "Sites", "Crashes", "Excess crashes"], rows), text]
 
 
@@ -213,7 +217,7 @@ def _holdout_section(result: Screening, holdout: Holdout) -> Section:
     return Section("Later years", [text, Table(header, rows, marked_rows=[best])])
 
 
-def _function_section(result: Screening, curves: dict[str, Cure]) -> Section:
+def _function_section(result: Screening, checks: ScreeningChecks) -> Section:
     unit = result.settings.function.unit.in_formulas.name.lower()
     when = "a year" if result.rows.stated_years else "in the period"
     text = f"The logarithm of a site's crashes {when} is the sum of these terms"
@@ -226,10 +230,10 @@ def _function_section(result: Screening, curves: dict[str, Cure]) -> Section:
             f"These groups have under {SMALLEST_GROUP} sites or crashes, and use the function of "
             f"{ALL_SITES.lower()}: {', '.join(small)}."
         )
-    if "traffic" in curves:
-        blocks.append(function_figure(result))
-    if curves:
-        blocks.append(cure_figure(curves))
+    if checks.bands:
+        blocks.append(function_figure(checks.bands, result.per))
+    if checks.curves:
+        blocks.append(cure_figure(checks.curves))
     return Section("Safety performance function", blocks)
 
 

@@ -3,20 +3,14 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from qgis.core import Qgis
-
-from ...roadrisk_qgis.models.errors import InputError
 from ..framework import covariate_parameters as covariates
 from ..framework import parameters as p
 from ..framework.base import Definition, Tool
+from . import fields as f
 
 if TYPE_CHECKING:
-    from ...roadrisk_qgis.layers.reading import InputTable
     from ...roadrisk_qgis.models.screening.screening import ScreeningSettings
-    from ...roadrisk_qgis.models.screening.sites import Rows, Unit
     from ..framework.job import Job
-
-_FIELDS = ("COUNT", "AADT", "LENGTH", "SITE_ID", "GROUP", "HOLDOUT")
 
 
 class ScreenNetwork(Tool):
@@ -38,12 +32,17 @@ class ScreenNetwork(Tool):
     )
     example = (
         "on the output of Count crashes on roads, choose crashes as the count, the traffic field, "
-        "the number of years, and road class as a covariate."
+        "and road class as a covariate."
     )
+    fields = {"OUTPUT": f.RANKED}
 
     def define(self) -> Iterator[Definition]:
         yield p.layer("INPUT", "Sites", "Segments, junction points or a plain table.", p.ANY_TABLE)
-        yield p.field("COUNT", "Crash count", "Whole numbers, such as the field crashes.")
+        yield p.field(
+            "COUNT",
+            "Crash count",
+            "Whole numbers, such as the field crashes, and not a weighted total.",
+        )
         yield p.field(
             "AADT",
             "Traffic",
@@ -53,8 +52,8 @@ class ScreenNetwork(Tool):
         yield p.number(
             "YEARS",
             "Years",
-            "How many years each feature's count covers. Crash rates need it. With a site id, "
-            "it is 1 by default.",
+            "How many years each feature's count covers. Crash rates need it. By default "
+            "the years that Count crashes on roads recorded; failing that, 1 with a site id.",
             least=0.01,
         )
         yield p.field(
@@ -103,32 +102,31 @@ class ScreenNetwork(Tool):
         yield p.features_output(
             "OUTPUT",
             "Ranked sites",
-            "The input's fields, then predicted, expected, exp_lo, exp_hi, excess, p_excess, "
-            "score, rank, risk_class, rate and crit_rate.",
+            "The sites, with their fields, their excess and their rank.",
             p.ANY_TABLE,
         )
         yield from p.report_outputs()
         yield p.number_output("DISPERSION", "Overdispersion k of the function")
 
     def execute(self, job: "Job") -> Mapping[str, object]:
-        from ...roadrisk_qgis.models.screening.checks import check_holdout
+        from ...roadrisk_qgis.models.screening.checks import check_screening
         from ...roadrisk_qgis.models.screening.screening import screen
-        from ...roadrisk_qgis.models.whole_counts import whole_counts
+        from .inputs import later_counts, read_sites
         from .layers import ranked_layer
         from .report import screening_report
 
-        settings = _settings(job)
-        table, rows = _read(job)
-        holdout, label = job.text("HOLDOUT"), job.text("LABEL")
-        later = whole_counts(table.columns[holdout]) if holdout else None
+        settings, count, label = _settings(job), job.text("COUNT"), job.text("LABEL")
+        table, rows = read_sites(job, job.step("Reading", 0, 0.2))
+        later, account = later_counts(job, table), table.note(count).account
+        job.rests_on(table, count, job.text("HOLDOUT"))
 
         result = screen(rows, settings, job.step("Fitting", 0.2, 0.7))
-        check = None if later is None else check_holdout(result, later)
+        checks = check_screening(result, later)
 
         writing = job.step("Writing", 0.7, 1)
-        job.outputs.features("OUTPUT", *ranked_layer(table, result), writing.part(0, 0.6))
+        job.outputs.features("OUTPUT", *ranked_layer(table, result, account), writing.part(0, 0.6))
         names = table.columns[label].labels() if label else None
-        report = screening_report(result, check, table.ids, names)
+        report = screening_report(result, checks, table.ids, names, "" if account else count)
         job.outputs.report(report, writing.part(0.6, 1))
         return {"DISPERSION": result.dispersion}
 
@@ -166,61 +164,18 @@ def _advanced_parameters() -> Iterator[p.Parameter]:
     yield p.seed()
 
 
-def _unit(job: "Job") -> "Unit":
-    from ...roadrisk_qgis.models.screening.sites import Unit
-
-    return job.choice("LENGTH_UNIT", list(Unit))
-
-
 def _settings(job: "Job") -> "ScreeningSettings":
     from ...roadrisk_qgis.models.screening.functions import FunctionSettings
     from ...roadrisk_qgis.models.screening.own_function import parse_coefficients
     from ...roadrisk_qgis.models.screening.screening import ScreeningSettings
+    from .inputs import length_unit
 
     function = FunctionSettings(
         proportional=job.choice("LENGTH_TERM", [False, True]),
-        unit=_unit(job),
+        unit=length_unit(job),
         own=parse_coefficients(job.text("COEFFICIENTS")),
         calibration=job.optional_number("CALIBRATION"),
         dispersion=job.optional_number("OVERDISPERSION"),
     )
     network = job.choice("METHOD", [True, False])
     return ScreeningSettings(function, network, job.number("TOLERANCE"), job.number("MIN_LENGTH"))
-
-
-def _read(job: "Job") -> tuple["InputTable", "Rows"]:
-    import shapely
-
-    from ...roadrisk_qgis.models.screening.sites import Rows, stated_lengths
-    from ...roadrisk_qgis.models.whole_counts import whole_counts
-
-    count, aadt, length, site, group, later = names = [job.text(name) for name in _FIELDS]
-    explaining = {name.lower() for name in (aadt, length, group, *covariates.fields(job)) if name}
-    if leaks := explaining & {count.lower(), later.lower()}:
-        raise InputError(f"'{min(leaks)}' holds the crashes, so it cannot also explain them.")
-    wanted, reading = (
-        [*names, job.text("LABEL"), *covariates.fields(job)],
-        job.step("Reading", 0, 0.2),
-    )
-    table: InputTable
-    lines = metres = None
-    if job.geometry_type("INPUT") in (Qgis.GeometryType.Line, Qgis.GeometryType.Unknown):
-        table = layer = job.read("INPUT", reading, wanted)
-        if (is_line := shapely.get_dimensions(layer.geometry) == 1).any():
-            lines = layer.geometry.copy()
-            lines[~is_line] = None
-            metres = shapely.length(lines)
-    else:
-        table = job.read_table("INPUT", reading, wanted)
-    columns = table.columns
-    rows = Rows(
-        counts=whole_counts(columns[count]),
-        stated_years=job.optional_number("YEARS") or (1.0 if site else None),
-        traffic=columns[aadt].amounts() if aadt else None,
-        length=stated_lengths(columns[length], _unit(job), lines) if length else metres,
-        covariates=tuple(covariates.read(job, table)),
-        groups=columns[group].labels() if group else None,
-        site_ids=columns[site].labels() if site else None,
-        lines=lines,
-    )
-    return table, rows

@@ -1,6 +1,7 @@
 """Figures of severity shares."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -63,12 +64,12 @@ def time_figure(periods: Grouped, classes: Sequence[str]) -> Figure:
                 axes.fill_between(at[run], *band, color=BLUE, alpha=0.2, lw=0.5)
                 axes.plot(at[run], 100 * fitted.mean[k, run], color=BLUE, lw=1.2)
             axes.plot(at, 100 * periods.observed[k], ".", color=INK, ms=3)
-            ticks = np.arange(0, len(at), -(-len(at) // 5))
+            ticks = np.arange(0, len(at), ceil(len(at) / 5))
             axes.set_xticks(at[ticks], [label[:10] for label in periods.labels[ticks]], size=8)
             axes.set_ylabel("Share (%)")
 
     caption = "Observed shares (dots), and the fitted ones with their 95% interval."
-    return Figure(caption, draw, 0.5 + 2.0 * -(-len(classes) // 2))
+    return Figure(caption, draw, 0.5 + 2.0 * ceil(len(classes) / 2))
 
 
 def fit_figure(shares: Shares, classes: Sequence[str]) -> Figure:
@@ -84,11 +85,11 @@ def fit_figure(shares: Shares, classes: Sequence[str]) -> Figure:
             axes.set(xlabel="Fitted (%)", ylabel="" if k % columns else "Observed (%)")
 
     caption = "Observed against fitted shares. Rows with few victims scatter widely by chance."
-    return Figure(caption, draw, 0.4 + 2.1 * -(-len(classes) // columns))
+    return Figure(caption, draw, 0.4 + 2.1 * ceil(len(classes) / columns))
 
 
 def _panels(canvas: "Canvas", classes: Sequence[str], columns: int) -> list[Any]:
-    lines = -(-len(classes) // columns)
+    lines = ceil(len(classes) / columns)
     return [
         canvas.add_subplot(lines, columns, k + 1, title=shortened(name))
         for k, name in enumerate(classes)

@@ -12,14 +12,15 @@ from qgis.core import (
 )
 
 from ...roadrisk_qgis.layers.area_rows import AreaRows
-from ...roadrisk_qgis.layers.features import Features, NewField, unused_name
-from ...roadrisk_qgis.layers.fields import field_name
+from ...roadrisk_qgis.layers.features import Features, unused_name
 from ...roadrisk_qgis.layers.latest_on_top import LatestOnTop, period_numbers
 from ...roadrisk_qgis.layers.styles import Graduated, Names, Symbology
+from ...roadrisk_qgis.models.lineage import Account
 from ...roadrisk_qgis.models.progress import Progress
 from ...roadrisk_qgis.models.shares.fit import SharesFit
 from ...roadrisk_qgis.models.wording import VERY_LIKELY
 from ...roadrisk_qgis.palette import number
+from . import fields as f
 
 _HATCH = {"style": "b_diagonal", "color": "205,205,205", "outline_color": "150,150,150,90"}
 
@@ -42,7 +43,7 @@ class _HatchedIfUnclear:
             above = ">" if index and low < high else ">="
             rule.setFilterExpression(f"{value} {above} {low!r} AND {value} <= {high!r}")
             rule.symbol().symbolLayer(0).setRenderingPass(0)  # Or the hatching would lie beneath.
-        chance = QgsExpression.quotedColumnRef(names["p_exceed"])
+        chance = QgsExpression.quotedColumnRef(names[f.P_EXCEED.name])
         hatching = QgsRuleBasedRenderer.Rule(QgsFillSymbol.createSimple(_HATCH))
         hatching.setFilterExpression(
             f"{chance} >= {1 - VERY_LIKELY:g} AND {chance} <= {VERY_LIKELY}"
@@ -58,28 +59,33 @@ def shares_layer(
     victims, rows = fit.prepared.victims, fit.shares.rows
     severe = " + ".join(victims.classes[k] for k in victims.severe)
     overall = f"{number(100 * fit.shares.overall[-1])}%"
+    account = _of_all([source.table.note(name).account for name in victims.classes])
     fields = [
-        NewField("sev_share", f"Share of {severe}", rows.mean[-1]),
-        NewField("sev_lo", f"Share of {severe}, lower 95% limit", rows.low[-1]),
-        NewField("sev_hi", f"Share of {severe}, upper 95% limit", rows.high[-1]),
-        NewField("p_exceed", f"Probability above the overall {overall}", fit.shares.p_exceed),
+        f.SEVERE_SHARE.of(rows.mean[-1], account, severe=severe),
+        f.SEVERE_LOW.of(rows.low[-1], account, severe=severe),
+        f.SEVERE_HIGH.of(rows.high[-1], account, severe=severe),
+        f.P_EXCEED.of(fit.shares.p_exceed, account, overall=overall),
     ]
-    parts = (
-        ("p", "", rows.mean),
-        ("lo", ", lower 95% limit", rows.low),
-        ("hi", ", upper 95% limit", rows.high),
-    )
     for k, label in enumerate(victims.classes):
-        for prefix, suffix, values in parts:
-            name = unused_name(f"{prefix}_{field_name(label)}", [field.name for field in fields])
-            fields.append(NewField(name, f"Share of {label}{suffix}", values[k], in_tip=False))
+        for field, values in ((f.SHARE, rows.mean), (f.LOW, rows.low), (f.HIGH, rows.high)):
+            new = field.of(values[k], account, **{"class": label})
+            fields.append(replace(new, name=unused_name(new.name, [one.name for one in fields])))
 
-    classes = Graduated.of("sev_share", rows.mean[-1], missing="Not predicted")
+    classes = Graduated.of(f.SEVERE_SHARE.name, rows.mean[-1], missing="Not predicted")
     labels = [f"{number(100 * a)} – {number(100 * b)}%" for a, b in pairwise(classes.edges)]
     labels[0] += f" {severe}"
     classes = replace(classes, labels=labels)
     colours: Symbology = classes
     if victims.time is not None:
-        fields.append(period_numbers(victims.time))
-        colours = LatestOnTop(classes, "period_no")
+        fields.append(f.PERIOD_NUMBER.of(period_numbers(victims.time).values))
+        colours = LatestOnTop(classes, f.PERIOD_NUMBER.name)
     return source.features(fields, progress), _HatchedIfUnclear(colours, overall)
+
+
+def _of_all(accounts: list[Account | None]) -> Account | None:
+    """A share rests on every class, so its account keeps only the conditions that all have."""
+    known = [account for account in accounts if account]
+    if not known:
+        return None
+    common = (one for one in known[0].filters if all(one in other.filters for other in known))
+    return replace(known[0], filters=tuple(common), weight="")

@@ -1,7 +1,5 @@
 """The report of severity shares."""
 
-import numpy as np
-
 from ...roadrisk_qgis.models.design import describe_left_out
 from ...roadrisk_qgis.models.shares.fit import SharesFit
 from ...roadrisk_qgis.models.shares.structure import ShareModel
@@ -60,10 +58,10 @@ def shares_report(fit: SharesFit) -> Report:
             "used": prepared.fitted,
             "predicted": len(prepared.rows),
             "left_out": prepared.left_out,
-            "with_a_zero": _rows_with_zeros(fit),
+            "with_a_zero": prepared.rows_with_zeros,
         },
-        "coefficients": [vars(one) | {"clear": one.clear} for one in tables.coefficients(fit)],
-        "variation": tables.variation(fit),
+        "coefficients": [vars(one) | {"clear": one.clear} for one in fit.named_coefficients],
+        "variation": fit.variation,
         "effects": fit.effects,
         "dropped": prepared.dropped,
         "dispersion": fit.posterior.layout.structure.dispersion,
@@ -71,7 +69,7 @@ def shares_report(fit: SharesFit) -> Report:
         "elpd_loo": fit.compared[0].elpd_loo,
         "comparison": [
             vars(standing) | {"elpd_loo": one.elpd_loo, "dic_by_ratio": one.dic_by_ratio}
-            for standing, one in zip(tables.standings(fit), fit.compared, strict=True)
+            for standing, one in zip(fit.standings, fit.compared, strict=True)
         ],
         "by_area": shares.by_area,
         "by_period": shares.by_period,
@@ -115,8 +113,9 @@ def _finding(fit: SharesFit, severe: str) -> tuple[bool, list[str]]:
         named = [
             f"{areas.labels[at]} ({number(100 * areas.fitted.mean[-1, at])}%)" for at in highest
         ]
-        lines.append(f"Clearly high: {', '.join(named)}{', and more' * (above.sum().item() > 3)}.")
-    clear = [effect for effect in fit.effects if tables.is_clear(effect)]
+        more = ", and more" if above.sum() > 3 else ""
+        lines.append(f"Clearly high: {', '.join(named)}{more}.")
+    clear = [effect for effect in fit.effects if effect.is_clear()]
     clear.sort(key=lambda effect: -abs(effect.points.mean[-1]))
     if clear:
         named = [f"{effect.change}, {tables.points(effect)}" for effect in clear[:3]]
@@ -132,8 +131,8 @@ def _finding(fit: SharesFit, severe: str) -> tuple[bool, list[str]]:
 def _remarks(fit: SharesFit) -> tuple[list[str], bool]:
     """What the reader must know about the method, and whether it puts the result in doubt."""
     doubts, notes, prepared = [], [], fit.prepared
-    own, *others = tables.standings(fit)
-    if own.behind > 4 and own.behind > 2 * own.behind_se:
+    own, *others = fit.standings
+    if own.clearly_behind:
         best = min(others, key=lambda standing: standing.behind)
         doubts.append(f"The model '{best.model.value}' predicts these data clearly better.")
     if fit.prior_pull > 2:
@@ -146,19 +145,13 @@ def _remarks(fit: SharesFit) -> tuple[list[str], bool]:
             "This model weighs a row of few victims like one of many, and tells areas and periods "
             "apart mainly by their covariates."
         )
-        if zeros := _rows_with_zeros(fit):
+        if zeros := prepared.rows_with_zeros:
             notes.append(f"In {zeros:,} rows a count of 0, which has no logarithm, was set to 0.5.")
-    elif fit.shares.by_period and prepared.victims.area is None:
-        times = np.asarray(prepared.victims.time)[prepared.places]
-        if len(np.unique(times)) < len(times):
-            doubts.append("Periods have several rows. If they are of different areas, set AREA_ID.")
+    elif fit.shares.by_period and prepared.victims.area is None and prepared.repeats_periods:
+        doubts.append("Periods have several rows. If they are of different areas, set AREA_ID.")
     if prepared.left_out:
         notes.append(f"Left out of the fit: {describe_left_out(prepared.left_out)}.")
     return doubts + notes, bool(doubts)
-
-
-def _rows_with_zeros(fit: SharesFit) -> int:
-    return int((fit.posterior.layout.rows.counts == 0).any(axis=0).sum())
 
 
 def _effects_section(fit: SharesFit) -> Section:
@@ -188,8 +181,8 @@ def _posterior_section(fit: SharesFit) -> Section:
         "Posterior",
         [
             text,
-            tables.parameters_table(tables.coefficients(fit), "Log-ratio", mark=True),
-            tables.parameters_table(tables.variation(fit), first, mark=False),
+            tables.parameters_table(fit.named_coefficients, "Log-ratio", mark=True),
+            tables.parameters_table(fit.variation, first, mark=False),
         ],
     )
 

@@ -8,6 +8,7 @@ from ..framework import bayes_parameters as bayes
 from ..framework import covariate_parameters as covariates
 from ..framework import parameters as p
 from ..framework.base import Definition, Tool
+from . import fields as f
 
 if TYPE_CHECKING:
     from ...roadrisk_qgis.layers.area_rows import AreaRows
@@ -33,6 +34,7 @@ class SeverityShares(Tool):
         "on the output of Count crashes by area and period, choose the classes n_slight, "
         "n_serious and n_fatal, the last two as severe, and set the period and the area id."
     )
+    fields = {"OUTPUT": f.SHARES}
 
     def define(self) -> Iterator[Definition]:
         yield p.layer(
@@ -90,8 +92,7 @@ class SeverityShares(Tool):
         yield p.features_output(
             "OUTPUT",
             "Severity shares",
-            "The input's fields, then sev_share, sev_lo, sev_hi, p_exceed, and each class's "
-            "p_<class>, lo_<class> and hi_<class>.",
+            "The input's rows, with their fields and shares.",
             p.ANY_TABLE,
         )
         yield from p.report_outputs()
@@ -107,6 +108,9 @@ class SeverityShares(Tool):
         model, sampling = job.choice("MODEL", list(ShareModel)), bayes.read_sampling(job)
         fields = [*job.fields("CLASSES"), job.text("PERIOD"), *covariates.fields(job)]
         source = bayes.read_area_rows(job, job.step("Reading", 0, 0.1), fields)
+        for name in job.fields("CLASSES"):
+            job.require_own_count(source.table, name, "CLASSES")
+        job.rests_on(source.table, *job.fields("CLASSES"))
         settings = ShareSettings(
             model, sampling, job.integer("SEED"), job.optional_number("DISPERSION")
         )
@@ -134,7 +138,7 @@ def _victims(job: "Job", source: "AreaRows") -> "Victims":
                 raise InputError(f"{parameter} names {name}, which is not one of CLASSES.")
         return sorted({lowered.index(name.lower()) for name in job.fields(parameter)})
 
-    severe = positions("SEVERE_CLASSES") or [len(classes) - 1]
+    severe = positions("SEVERE_CLASSES")
     if len(severe) == len(classes) > 1:
         raise InputError("SEVERE_CLASSES holds all of CLASSES, so their share is always 100%.")
     if leaks := [name for name in covariates.fields(job) if name.lower() in lowered]:
@@ -143,7 +147,7 @@ def _victims(job: "Job", source: "AreaRows") -> "Victims":
         classes=classes,
         counts=np.array([columns[name].amounts() for name in classes], ndmin=2),
         reference=(positions("REFERENCE") or [0])[0],
-        severe=severe,
+        stated_severe=severe,
         covariates=covariates.read(job, source.table),
         reference_levels=_reference_levels(job.text("REFERENCE_LEVELS")),
         area=_areas(job, source),

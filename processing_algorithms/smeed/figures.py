@@ -1,5 +1,6 @@
 """Figures of a Smeed fit."""
 
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,7 +21,7 @@ def series_figure(fit: SmeedFit) -> Figure:
     ranked = sorted(fit.groups, key=lambda group: -fit.records.deaths[group.rows].sum())
     shown = ranked[:_MOST_PANELS]
     columns = min(len(shown), 2)
-    lines = -(-len(shown) // columns)
+    lines = ceil(len(shown) / columns)
 
     def draw(canvas: "Canvas") -> None:
         for place, group in enumerate(shown):

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from ...roadrisk_qgis.layers.features import Features, NewField, extended
+from ...roadrisk_qgis.layers.features import Features, extended
 from ...roadrisk_qgis.layers.latest_on_top import LatestOnTop
 from ...roadrisk_qgis.layers.reading import InputTable
 from ...roadrisk_qgis.layers.styles import Graduated, Symbology
 from ...roadrisk_qgis.models.smeed.forecast import SmeedFit
 from ...roadrisk_qgis.palette import DIVERGING
+from . import fields as f
 
 _EDGES = (0.0, 0.8, 0.95, 1.05, 1.25)
 _LABELS = (
@@ -20,20 +21,19 @@ _LABELS = (
 
 
 def smeed_layer(table: InputTable, fit: SmeedFit) -> tuple[Features, Symbology]:
-    deaths, year = fit.records.deaths, fit.records.year
-    ratio = deaths / np.maximum(fit.fitted, 1e-9)
+    ratio, year = fit.observed_ratio, fit.records.year
     fields = [
-        NewField("smeed", "Deaths by the classic law", fit.classic),
-        NewField("fitted", "Expected deaths (fitted law)", fit.fitted),
-        NewField("fit_lo", "Deaths, lower 95% prediction limit", fit.low),
-        NewField("fit_hi", "Deaths, upper 95% prediction limit", fit.high),
-        NewField("error", "Observed minus expected deaths", deaths - fit.fitted),
-        NewField("obs_ratio", "Observed / expected deaths", ratio),
+        f.CLASSIC.of(fit.classic),
+        f.FITTED.of(fit.fitted),
+        f.LOW.of(fit.low),
+        f.HIGH.of(fit.high),
+        f.ERROR.of(fit.records.deaths - fit.fitted),
+        f.RATIO.of(ratio),
     ]
     edges = [*_EDGES, max(2.0, float(np.nanmax(ratio)))]
     missing = "Forecast, or not fitted" if np.isnan(ratio).any() else None
-    classes = Graduated("obs_ratio", edges, _LABELS, DIVERGING, missing)
+    classes = Graduated(f.RATIO.name, edges, _LABELS, DIVERGING, missing)
     if year is None:
         return extended(table, fields), classes
-    fields.append(NewField("fit_year", "Year", year))
-    return extended(table, fields), LatestOnTop(classes, "fit_year")
+    fields.append(f.YEAR.of(year))
+    return extended(table, fields), LatestOnTop(classes, f.YEAR.name)

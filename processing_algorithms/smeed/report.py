@@ -35,8 +35,8 @@ def smeed_report(fit: SmeedFit) -> Report:
     sections.append(Section("Data", [features_table(len(fit.used_rows), fit.left_out)]))
     summary = {
         "check": fit.check,
-        "fitted_error": _error(fit, fit.fitted),
-        "classic_error": _error(fit, fit.classic),
+        "fitted_error": fit.fitted_error,
+        "classic_error": fit.classic_error,
         "rows": {
             "total": len(fit.fitted),
             "used": len(fit.used_rows),
@@ -82,11 +82,10 @@ def _verdict(fit: SmeedFit) -> list[str]:
             f"time, which needs {needs}.",
         ]
     held = f"Its 95% intervals held {check.coverage_95:.0%} of those years' deaths"
-    too_few = check.coverage_95 < 0.95 - 2 * np.sqrt(0.95 * 0.05 / check.trials)
     return [
         headline,
         f"In {check.trials:,} forecasts of a past year from the years before it, {errors} "
-        f"{held}{', so they are too narrow' if too_few else ''}.",
+        f"{held}{', so they are too narrow' if check.too_narrow else ''}.",
     ]
 
 
@@ -104,7 +103,7 @@ def _remarks(fit: SmeedFit) -> list[str]:
             "may be swapped, or one is in thousands or is not a head count. Check them."
         )
     else:
-        times = fit.classic[used].sum() / deaths[used].sum()
+        times = fit.classic_ratio
         lines.append(f"Smeed's classic law of 1949 gives {times:.2f} times the observed deaths.")
     lines.append(_SLOPE_WARNING)
     if zeros := int((deaths[used] == 0).sum()):
@@ -207,16 +206,11 @@ def _error_section(fit: SmeedFit) -> Section:
         for row in fit.used_rows[:_MOST_ROWS]
     ]
     text = (
-        f"The fitted law misses the rows that it was fitted to by {_error(fit, fit.fitted):.1%}. "
+        f"The fitted law misses the rows that it was fitted to by {fit.fitted_error:.1%}. "
         f"A positive error means that the law gives too many deaths.{_cut(fit.used_rows)}"
     )
     header = ["Row", "Observed", "Fitted law", "Error", "Classic law", "Error"]
     return Section("Error in each row", [text, Table(header, rows)])
-
-
-def _error(fit: SmeedFit, expected: Floats) -> float:
-    observed = fit.records.deaths[fit.used_rows]
-    return float(np.abs(expected[fit.used_rows] - observed).sum() / observed.sum())
 
 
 def _statistic(value: float) -> str:
@@ -230,4 +224,6 @@ def _row_name(fit: SmeedFit, row: int) -> str:
 
 
 def _cut(rows: Ints) -> str:
-    return f" The first {_MOST_ROWS} are shown; the layer has all." * (len(rows) > _MOST_ROWS)
+    return (
+        f" The first {_MOST_ROWS} are shown; the layer has all." if len(rows) > _MOST_ROWS else ""
+    )

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ..framework import parameters as p
 from ..framework.base import Definition, Tool
+from . import fields as f
 
 if TYPE_CHECKING:
     from ...roadrisk_qgis.layers.reading import InputTable
@@ -32,6 +33,7 @@ class Smeed(Tool):
         "to a table of ten years, add three rows with next years' planned vehicles and "
         "population and empty deaths, and read their forecast in fitted, fit_lo and fit_hi."
     )
+    fields = {"OUTPUT": f.FORECAST}
 
     def define(self) -> Iterator[Definition]:
         yield p.layer("INPUT", "Table or areas", "A row for each year or place.", p.ANY_TABLE)
@@ -49,7 +51,7 @@ class Smeed(Tool):
         yield p.features_output(
             "OUTPUT",
             "Expected deaths",
-            "The input's fields, then smeed, fitted, fit_lo, fit_hi, error and obs_ratio.",
+            "The input's rows, with their fields and expected deaths.",
             p.ANY_TABLE,
         )
         yield from p.report_outputs()
@@ -62,6 +64,8 @@ class Smeed(Tool):
         from .report import smeed_report
 
         table = job.read_table("INPUT", job.step("Reading", 0, 0.1), list(map(job.text, _FIELDS)))
+        job.require_own_count(table, job.text("DEATHS"), "DEATHS")
+        job.rests_on(table, job.text("DEATHS"))
         fit = fit_smeed(_records(job, table), job.step("Fitting", 0.1, 0.5))
 
         writing = job.step("Writing", 0.5, 1)

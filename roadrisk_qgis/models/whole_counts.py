@@ -8,6 +8,7 @@ from .parsing import Column
 
 
 def whole_counts(column: Column) -> Floats:
+    """The counts, NaN where empty. Fractions, negative numbers and absurd sizes are refused."""
     counts = column.amounts()
     if (fractional := np.abs(counts - counts.round()) > 1e-6).any():
         problem = (

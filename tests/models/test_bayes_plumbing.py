@@ -7,12 +7,16 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from roadrisk.roadrisk_qgis.models.bayes.diagnostics import effective_draws, r_hat
-from roadrisk.roadrisk_qgis.models.bayes.scores import compare, score
+from roadrisk.roadrisk_qgis.models.bayes.scores import compare, score_in_parts
 from roadrisk.roadrisk_qgis.models.errors import InputError
 from roadrisk.roadrisk_qgis.models.ids import group_areas, join_areas
 from roadrisk.roadrisk_qgis.models.parsing import Column
 
 VALUES = np.random.default_rng(0).standard_t(4, 60)
+
+
+def score(matrix):
+    return score_in_parts(lambda rows: matrix[:, rows], *matrix.shape)
 
 
 def log_likelihood(sd):

@@ -26,9 +26,7 @@ def covariance(*geometries, levels=None):
     prior = field.prior(SILL, RANGE)
     dense = prior.precision.toarray()
     assert prior.log_determinant == pytest.approx(np.linalg.slogdet(dense)[1], abs=1e-8)
-    result = np.linalg.inv(dense)[np.ix_(mesh.vertex, mesh.vertex)]
-    assert field.variances(SILL, RANGE) == pytest.approx(np.diag(result), abs=1e-8)
-    return result
+    return np.linalg.inv(dense)[np.ix_(mesh.vertex, mesh.vertex)]
 
 
 def on_circle(distance, length):
@@ -56,7 +54,8 @@ def test_a_circle_of_one_two_or_four_lines():
 def test_a_loop_with_no_vertex_on_it_is_a_circle():
     nothing = np.zeros(1, dtype=np.int64)
     mesh = Mesh(1, nothing, nothing, np.array([800.0]), nothing, nothing + 1)
-    assert NetworkField(mesh).variances(SILL, RANGE) == pytest.approx(on_circle(0, 800), abs=1e-8)
+    precision = NetworkField(mesh).precision(SILL, RANGE)[0, 0]
+    assert 1 / precision == pytest.approx(on_circle(0, 800), abs=1e-8)
 
 
 @pytest.mark.parametrize("arms", [2, 3, 4, 6])

@@ -19,10 +19,13 @@ from rates.cases import (
     smooth_field,
     squares,
 )
+from scipy import sparse
+from scipy.sparse import csgraph
 
 from roadrisk.roadrisk_qgis.models.bayes import stan
 from roadrisk.roadrisk_qgis.models.errors import Cancelled
 from roadrisk.roadrisk_qgis.models.progress import Progress
+from roadrisk.roadrisk_qgis.models.rates.adjacency import touching_pairs
 from roadrisk.roadrisk_qgis.models.rates.fitting import RateSettings, fit_rates
 
 from harness import memory_layer, read, refusal, run, run_process
@@ -81,6 +84,12 @@ def test_new_york_matches_the_published_fit(data, tmp_path):
 
 def test_engines_agree_with_islands(data, tmp_path):
     tracts = read(f"{data}/nyc/nyc.gpkg|layername=child_pedestrians")
+    # Parts of 329, 108, 22 and 2 tracts, and three islands. The one part that is left out would
+    # take most of the time, and a large connected map has the test above.
+    pairs = touching_pairs(np.array(tracts.geometry))
+    links = sparse.coo_matrix((np.ones(pairs.shape[1]), tuple(pairs)), shape=(len(tracts),) * 2)
+    part = csgraph.connected_components(links, directed=False)[1]
+    tracts = tracts[part != np.bincount(part).argmax()]
     layer = memory_layer(
         "MultiPolygon",
         tracts.geometry,

@@ -100,17 +100,25 @@ def test_the_default_predicts_later_years_best(data, place, training, plain, lea
         "montana": ("segments", "CRASH_YEAR", 50, "TYC_AADT", "SYSTEM"),
     }[place]
     source = f"{data / place / place}.gpkg|layername="
-    counts = run(
-        "countcrashes",
-        ROADS=source + roads,
-        CRASHES=source + "crashes",
-        MAX_DISTANCE=reach,
-        SUBSET=f"{year} BETWEEN {training[0]} AND {training[1]}",
-        WEIGHT=f"{year} > {training[1]}",
-    )["OUTPUT"]
+    counts = source + roads
+    for prefix, when in (("", "BETWEEN {} AND {}"), ("later_", "> {1}")):
+        counts = run(
+            "countcrashes",
+            ROADS=counts,
+            CRASHES=source + "crashes",
+            MAX_DISTANCE=reach,
+            FILTER=f"{year} {when.format(*training)}",
+            PREFIX=prefix,
+        )["OUTPUT"]
     _, summary = screened(
-        tmp_path, INPUT=counts, COUNT="subset", HOLDOUT="weighted", AADT=aadt, COVARIATES=[kind]
+        tmp_path,
+        INPUT=counts,
+        COUNT="crashes",
+        HOLDOUT="later_crashes",
+        AADT=aadt,
+        COVARIATES=[kind],
     )
+    assert summary["years"] == training[1] - training[0] + 1
     deviance = {name: score["deviance"] for name, score in summary["holdout"]["scores"].items()}
     assert deviance["Empirical Bayes"] == pytest.approx(plain, rel=0.005)
     assert deviance["Network model"] < (1 - least_gain) * deviance["Empirical Bayes"]
@@ -133,7 +141,11 @@ def test_junctions_from_segments_to_ranks(town, tmp_path):
 
 
 def test_without_years_there_are_the_same_ranks_and_no_rates(town, tmp_path):
-    given = {"INPUT": town["counts"], "COUNT": "crashes", "AADT": "aadt"}
+    roads = read(town["counts"])
+    layer = memory_layer(
+        "LineString", roads.geometry, roads.crs.to_wkt(), n=roads.crashes, aadt=roads.aadt
+    )
+    given = {"INPUT": layer, "COUNT": "n", "AADT": "aadt"}
     (unknown, summary), (known, _) = (screened(tmp_path, **given, YEARS=y) for y in (None, 5))
     np.testing.assert_allclose(unknown[ESTIMATES], known[ESTIMATES], atol=1e-4)
     assert unknown.rate.isna().all() and known.rate.notna().all()

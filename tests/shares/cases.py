@@ -57,7 +57,7 @@ def brazil(data, hidden_year=None):
     victims = Victims(
         classes=BRAZIL_CLASSES,
         counts=np.where(date.year == hidden_year, np.nan, counts),
-        severe=[2, 3],
+        stated_severe=[2, 3],
         covariates=[*covariates, Covariate("region", table.region.to_numpy(object))],
         area=pandas.factorize(table.uf)[0],
         time=(12 * date.year + date.month).to_numpy(float),

@@ -27,14 +27,17 @@ class Score:
 
     @property
     def elpd_loo(self) -> float:
+        """The sum over the rows of ln p(row | all other rows)."""
         return float(self.loo.sum())
 
     @property
     def elpd_waic(self) -> float:
+        """The sum over the rows of ln mean(p) - var(ln p), over the draws."""
         return float(self.waic.sum())
 
     @property
     def unreliable_rows(self) -> int:
+        """How many rows have a Pareto k above `HIGH_PARETO_K`."""
         return int((self.pareto_k > HIGH_PARETO_K).sum())
 
 
@@ -55,21 +58,20 @@ class Ranked:
     high_pareto_k: int
     max_pareto_k: float
 
-
-def score(log_likelihood: Floats, progress: Progress = SILENT) -> Score:
-    """From a matrix of draws by rows."""
-    draws, rows = log_likelihood.shape
-    return score_in_parts(lambda part: log_likelihood[:, part], draws, rows, progress)
+    @property
+    def clearly_behind(self) -> bool:
+        """Whether `difference` is over both 2 and twice its standard error."""
+        return self.difference > max(2 * self.dse, 2)
 
 
 def score_in_parts(
     log_likelihood: Callable[[slice], Floats], draws: int, rows: int, progress: Progress = SILENT
 ) -> Score:
-    """For a matrix too large to hold: `log_likelihood` gives the draws of a run of rows."""
+    """PSIS-LOO and WAIC. `log_likelihood` gives draws by rows, for a run of rows at a time."""
     step, parts = max(_CELLS_AT_ONCE // draws, 1), []
     for start in range(0, rows, step):
         part = slice(start, min(start + step, rows))
-        here = progress.part(start / rows, start / rows)
+        here = progress.held(start / rows)
         parts.append(in_background(lambda: _pointwise(log_likelihood(part).T), here))  # noqa: B023
     return Score(*np.concatenate(parts, axis=1))
 

@@ -1,7 +1,7 @@
 """NUTS on a program from resources/stan/.
 
-cmdstanpy finds CmdStan, compiles and writes the data. The chains are started here, because its own
-`sample` gives no way to stop them and reports progress only to a terminal.
+cmdstanpy finds CmdStan, compiles, writes the data and reads the draws. The chains are started here,
+because its own `sample` gives no way to stop them and reports progress only to a terminal.
 """
 
 import hashlib
@@ -12,10 +12,10 @@ import subprocess  # nosec B404
 import sys
 import tempfile
 import time
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +47,8 @@ _HOW_TO_INSTALL = (
 
 @dataclass(frozen=True)
 class Sampling:
+    """How many chains NUTS runs, how long, and how carefully."""
+
     chains: int = 4
     warmup: int = 500
     draws: int = 1000
@@ -55,10 +57,9 @@ class Sampling:
     thinning: int = 1
     """Steps for each draw that is kept."""
     target_acceptance: float = 0.8
-    dense_metric: bool = False
-    """Faster where there are few parameters and they are correlated."""
 
     def require_room(self, numbers_per_draw: int) -> None:
+        """Refuse a run whose draws would not fit in memory."""
         if (stored := numbers_per_draw * self.chains * self.draws) > MAX_STAN_NUMBERS:
             raise InputError(
                 f"Stan would have to keep {stored:,} numbers, and the limit is "
@@ -68,6 +69,8 @@ class Sampling:
 
 @dataclass(frozen=True)
 class Convergence:
+    """The worst diagnostics among the watched variables, over all chains."""
+
     draws: int
     divergences: int
     max_r_hat: float
@@ -75,9 +78,11 @@ class Convergence:
 
     @property
     def diverged(self) -> bool:
+        """Whether more than `MAX_DIVERGENT_SHARE` of the draws ended in a divergence."""
         return self.divergences > MAX_DIVERGENT_SHARE * self.draws
 
     def problems(self) -> list[str]:
+        """Each test that the chains fail, in words."""
         tests = {
             f"R-hat is {self.max_r_hat:.3f} (at most {MAX_R_HAT} is accepted)": (
                 self.max_r_hat <= MAX_R_HAT
@@ -93,6 +98,8 @@ class Convergence:
 
 @dataclass(frozen=True)
 class StanFit:
+    """The draws of chains that converged."""
+
     draws: Mapping[str, Floats]
     """By variable: the chains end to end, then the variable's own dimensions. Absent if empty."""
     convergence: Convergence
@@ -112,13 +119,14 @@ def sample(
     Chains that diverge are run once more with shorter steps, and slow ones for longer.
     """
     executable = in_background(lambda: compiled_program(program), progress.held())
-    with tempfile.TemporaryDirectory(prefix="roadrisk-stan-") as name:
+    # After a cancel the reader may still hold a file open, which Windows then refuses to delete.
+    with tempfile.TemporaryDirectory(prefix="roadrisk-stan-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         _cmdstanpy().write_stan_json(str(folder / "data.json"), data)
         for chain, values in enumerate(inits or ()):
             _cmdstanpy().write_stan_json(str(folder / f"init{chain}.json"), values)
         _run_chains(executable, folder, sampling, progress.part(0, 0.9))
-        draws = _read_chains(folder, sampling.chains, progress.part(0.9, 0.95))
+        draws = in_background(lambda: _read_chains(folder, sampling.chains), progress.held(0.9))
     convergence = _check(draws, watched, sampling.chains, progress.part(0.95, 1))
     if convergence.diverged and sampling.target_acceptance < _CAREFUL_ACCEPTANCE:
         careful = replace(sampling, target_acceptance=_CAREFUL_ACCEPTANCE)
@@ -222,7 +230,7 @@ def _arguments(folder: Path, chain: int, sampling: Sampling) -> list[str]:
         f"method=sample num_warmup={sampling.warmup} "
         f"num_samples={sampling.draws * sampling.thinning} thin={sampling.thinning} "
         f"adapt delta={sampling.target_acceptance} "
-        f"algorithm=hmc metric={'dense_e' if sampling.dense_metric else 'diag_e'}"
+        "algorithm=hmc metric=diag_e"
     ).split()
 
 
@@ -231,24 +239,12 @@ def _share_done(log: Path) -> float:
     return int(steps[-1][0]) / int(steps[-1][1]) if steps else 0.0
 
 
-def _read_chains(folder: Path, chains: int, progress: Progress) -> dict[str, Floats]:
-    blocks = []
-    for chain in range(chains):
-        with (folder / f"chain{chain}.csv").open(errors="replace") as file:
-            lines = (line for line in file if not line.startswith("#"))
-            header = next(lines).strip().split(",")
-            for line in lines:
-                progress(chain / chains)
-                blocks.append(np.array(line.split(","), dtype=float))
-    values = np.array(blocks)
-    columns = defaultdict(list)
-    for column, label in enumerate(header):
-        columns[label.partition(".")[0]].append(column)
-    draws = {}
-    for name, own in columns.items():
-        shape = map(int, header[own[-1]].split(".")[1:])
-        draws[name] = values[:, own].reshape((len(values), *shape), order="F")
-    return draws
+def _read_chains(folder: Path, chains: int) -> dict[str, Floats]:
+    """The program's variables and the sampler's own, each with its chains end to end."""
+    files = [str(folder / f"chain{chain}.csv") for chain in range(chains)]
+    fit = _cmdstanpy().from_csv(files, "sample")
+    of_sampler = {name: by_chain.T.ravel() for name, by_chain in fit.method_variables().items()}
+    return {**of_sampler, **fit.stan_variables()}
 
 
 def _check(
@@ -258,7 +254,7 @@ def _check(
     series: list[Floats] = []
     for name in filter(draws.__contains__, watched):
         elements = draws[name].reshape(total, -1).T
-        spread = elements[:: -(-len(elements) // _WATCHED_PER_VARIABLE)]
+        spread = elements[:: ceil(len(elements) / _WATCHED_PER_VARIABLE)]
         series += [one.reshape(chains, -1) for one in spread]
     # A constant has no R-hat, but chains in which nothing moves have failed.
     series = [one for one in series if np.ptp(one) != 0]

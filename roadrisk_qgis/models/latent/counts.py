@@ -21,15 +21,19 @@ class TiltedCounts:
     weights: Floats
 
     def average(self, values: Floats) -> Floats:
+        """The expectation of a function, from its values at the nodes."""
         return np.einsum("i...,i...->...", self.weights, values)
 
     def moments(self) -> tuple[Floats, Floats]:
+        """The mean and variance of the log mean."""
         mean = self.average(self.nodes)
         return mean, self.average(np.square(self.nodes - mean))
 
 
 @dataclass(frozen=True)
 class CountLikelihood:
+    """Counts with the mean m = exp(min(log mean, cap)), and the variance m + m^2 / shape."""
+
     values: Floats
     shape: Any = None
     """The negative binomial's, as a number or as a column of draws. None for Poisson."""
@@ -44,6 +48,7 @@ class CountLikelihood:
         return constant + rising - self.values * np.log(self.shape)
 
     def log_density(self, log_mean: Floats) -> Floats:
+        """ln p(count | log mean), for each count."""
         return self._constant + self._kernel(log_mean)
 
     def newton_terms(self, log_mean: Floats) -> tuple[float, Floats, Floats]:
@@ -68,8 +73,8 @@ class CountLikelihood:
         for _ in range(60):
             slope, curvature = self._derivatives(np.minimum(mode, self.cap))
             free = mode < self.cap
-            precision = curvature * free + 1 / variance
-            step = (slope * free - (mode - mean) / variance) / precision
+            precision = np.where(free, curvature, 0) + 1 / variance
+            step = (np.where(free, slope, 0) - (mode - mean) / variance) / precision
             mode = mode + step.clip(-1, 1)
             if (step * step * precision).max(initial=0) < 1e-3:
                 break

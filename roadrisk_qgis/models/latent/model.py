@@ -36,6 +36,8 @@ _CONVERGED = 1e-10
 
 @dataclass(frozen=True)
 class Prior:
+    """The effects' prior N(0, Q^-1), as Q and ln det Q."""
+
     precision: sparse.spmatrix
     """Symmetric, both triangles stored. It may be singular, if constraints or data make up."""
     log_determinant: float
@@ -126,7 +128,7 @@ class LatentModel:
 
         `start` is a state within the constraints; an earlier fit's saves most of the steps.
         `similar` is the covariance of a fit close to this one, and saves a factorisation.
-        `progress` is only polled for a cancel, so pass `progress.part(x, x)`.
+        `progress` is only polled for a cancel, so pass `progress.held()`.
         """
         values = self.pattern.values_of(prior.precision)
 
@@ -259,6 +261,8 @@ class Covariance:
 
 @dataclass(frozen=True)
 class LatentPosterior:
+    """The normal approximation to the posterior of the state, at its mode."""
+
     state: Floats
     """The mode."""
     predictor: Floats
@@ -270,10 +274,12 @@ class LatentPosterior:
 
     @property
     def effects(self) -> Floats:
+        """The effects u at the mode."""
         return self.state[: self.covariance.model.size]
 
     @property
     def coefficients(self) -> Floats:
+        """The coefficients b at the mode."""
         return self.state[self.covariance.model.size :]
 
 

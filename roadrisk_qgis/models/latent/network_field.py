@@ -42,6 +42,7 @@ class Mesh:
 
     @classmethod
     def of(cls, graph: RoadGraph, feature_count: int) -> "Mesh":
+        """Split the edge under each feature's midpoint, unless a node is there already."""
         lines = graph.lines
         part = best_of_each(lines.feature, -lines.lengths.round(3))
         middle = (lines.starts[part] + lines.stops[part]) / 2
@@ -104,11 +105,6 @@ class NetworkField:
     def precision(self, sill: float, range_: float) -> sparse.csc_matrix:
         """Without the factorisation, for when no marginal likelihood is wanted."""
         return self._matrix(self._values(range_) / sill)
-
-    def variances(self, sill: float, range_: float, progress: Progress = SILENT) -> Floats:
-        """The prior variance at each feature."""
-        factor = self._pattern.factorise(self._values(range_), progress.held())
-        return sill * factor.selected_inverse(progress)[self._pattern.diagonal[self.mesh.vertex]]
 
     def _matrix(self, values: Floats) -> sparse.csc_matrix:
         layout = self.structure

@@ -17,6 +17,8 @@ _FLATTEST = 0.01
 
 @dataclass(frozen=True)
 class Optimum:
+    """The mode of a log density, and its height there."""
+
     point: Floats
     value: float
     covariance: Floats

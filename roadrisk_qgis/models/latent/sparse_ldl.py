@@ -22,6 +22,8 @@ _WORK_PER_STEP = 2e8
 
 
 class NotPositiveDefinite(InputError):
+    """A precision matrix has no Cholesky factor, so the model is not identified."""
+
     def __init__(self) -> None:
         super().__init__(
             "The model cannot be told from the data: its equations have no single solution. "
@@ -50,6 +52,7 @@ class Pattern:
         return len(self._keys)
 
     def slots(self, rows: Ints, columns: Ints) -> Ints:
+        """Where each entry (row, column) is in a matrix's vector of values."""
         keys = self._key(rows, columns)
         slots = np.searchsorted(self._keys, keys)
         if (self._keys[slots] != keys).any():
@@ -104,6 +107,7 @@ class Factorisation:
 
     @property
     def log_determinant(self) -> float:
+        """The sum of the logarithms of the pivots, which is ln det Q."""
         return float(np.log(self.pivots).sum())
 
     def solve(self, right: Floats) -> Floats:
@@ -129,7 +133,7 @@ class Factorisation:
         for step in range(len(steps)):
             first, stop = int(bounds[step + 1]), int(bounds[step])
             recursion = partial(_takahashi, *factor, first, stop, lower, diagonal)
-            in_background(recursion, progress.part(step / len(steps), step / len(steps)))
+            in_background(recursion, progress.held(step / len(steps)))
         place = np.argsort(self.order)
         one, other = place[self.pattern.rows], place[self.pattern.columns]
         return _look_up(self.starts, self.rows, lower, diagonal, one, other)

@@ -52,7 +52,7 @@ def _overlapping() -> InputError:
 
 @dataclass(frozen=True)
 class AreaGraph:
-    """Areas are numbered by component, with the islands last."""
+    """Which areas are neighbours. They are numbered by component, with the islands last."""
 
     area: Ints
     """Of each row."""
@@ -65,6 +65,7 @@ class AreaGraph:
 
     @classmethod
     def of(cls, area: Ints, pairs: Ints, progress: Progress = SILENT) -> "AreaGraph":
+        """Renumber the areas by component, the largest first, and scale each component's field."""
         count = int(area.max()) + 1
         links = sparse.coo_matrix((np.ones(pairs.shape[1]), tuple(pairs)), shape=(count, count))
         component = connected_components(links, directed=False)[1]
@@ -85,10 +86,12 @@ class AreaGraph:
 
     @property
     def degrees(self) -> Ints:
+        """How many neighbours each linked area has."""
         return np.bincount(self.pairs.ravel(), minlength=self.linked)
 
     @property
     def component(self) -> Ints:
+        """The connected group that each linked area is in, from 0."""
         return np.repeat(np.arange(len(self.component_sizes)), self.component_sizes)
 
 

@@ -24,7 +24,7 @@ _NEGLIGIBLE_WEIGHT = 1e-4
 
 
 class BuiltIn:
-    """A `Posterior`. Only the parameters' draws and Pareto k depend on the seed."""
+    """A `RatePosterior`. Only the parameters' draws and Pareto k depend on the seed."""
 
     def __init__(self, model: RateModel, seed: int = 0, progress: Progress = SILENT) -> None:
         self.model, self._seed = model, seed
@@ -54,6 +54,7 @@ class BuiltIn:
         self.hyperparameters: Mapping[str, Floats] = model.from_normal(centre + spread)
 
     def expected(self, threshold: Floats, progress: Progress = SILENT) -> Expected:
+        """Each row's own expected count, mixed over the points of the hyperparameters."""
         each = self._each(progress.part(0, 0.5))
         moments = np.array([own_moments(self._propagation.counts(h), part) for _, h, part in each])
         found = summarise(moments, self._weights, threshold, progress.part(0.5, 1))
@@ -61,6 +62,7 @@ class BuiltIn:
         return replace(found, low=np.minimum(found.low, cap), high=np.minimum(found.high, cap))
 
     def held_out(self, progress: Progress = SILENT) -> tuple[Floats, Floats]:
+        """The mean and variance of the cavities' mixture, reweighted as without the row."""
         counted = self.model.counted
         weights = special.softmax(self._log_weights_without_row(), axis=1).T
         means = np.array([part.mean[counted] for part in self._parts])

@@ -27,11 +27,14 @@ class Correlation:
 
     @property
     def matters(self) -> bool:
+        """Whether it is both above 0.05 and significant at 1%."""
         return self.p_value < 0.01 and self.value > 0.05
 
 
 @dataclass(frozen=True)
 class Checks:
+    """How the counts compare with what the model predicts and simulates."""
+
     predicted: Floats
     """Each counted row's mean count, given only the other rows."""
     r2: float
@@ -50,6 +53,26 @@ class Checks:
     in_space: Correlation | None
     in_time: Correlation | None
 
+    @property
+    def too_narrow(self) -> bool:
+        """Whether `coverage` is over two standard errors below 92%."""
+        return bool(self.coverage < 0.92 - 2 * np.sqrt(0.05 * 0.95 / len(self.observed)))
+
+    @property
+    def zero_share(self) -> float:
+        """The share of `observed` that is zero."""
+        return float(np.mean(self.observed == 0))
+
+    @property
+    def simulated_zero_shares(self) -> Floats:
+        """The central 95% of that share among the `replicates`."""
+        return np.quantile((self.replicates == 0).mean(axis=1), [0.025, 0.975])
+
+    def envelope(self, ranks: Ints, prior: bool) -> Floats:
+        """The 2.5%, 50% and 97.5% quantiles of the simulated counts at these ranks in a data set."""
+        ordered = np.sort(self.prior_replicates if prior else self.replicates)
+        return np.quantile(ordered[:, ranks], [0.025, 0.5, 0.975], axis=0)
+
 
 def check(
     posterior: RatePosterior,
@@ -59,6 +82,7 @@ def check(
     seed: int,
     progress: Progress,
 ) -> Checks:
+    """Compare each count with its leave-one-out predictive distribution."""
     model, rng = posterior.model, np.random.default_rng(seed)
     counts, cap = model.counts[model.counted], min(model.max_log_count, _LARGEST_LOG_COUNT)
     mean, variance = posterior.held_out(progress)

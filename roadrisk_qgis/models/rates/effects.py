@@ -33,6 +33,8 @@ class Priors:
 
 @dataclass(frozen=True)
 class EffectEstimate:
+    """A posterior mean and standard deviation, with the central 95% interval."""
+
     mean: float
     sd: float
     low: float
@@ -40,11 +42,14 @@ class EffectEstimate:
 
     @classmethod
     def of(cls, draws: Floats) -> "EffectEstimate":
+        """The moments, and the 2.5% and 97.5% quantiles, of the draws."""
         return cls(float(draws.mean()), float(draws.std()), *np.quantile(draws, [0.025, 0.975]))
 
 
 @dataclass(frozen=True)
 class RateEffect:
+    """One column's coefficient b, and the rate ratio exp(b * change)."""
+
     term: str
     transform: str
     coefficient: EffectEstimate
@@ -56,6 +61,7 @@ class RateEffect:
 
     @property
     def clear(self) -> bool:
+        """Whether the rate ratio's 95% interval leaves out 1."""
         return not self.rate_ratio.low <= 1 <= self.rate_ratio.high
 
 
@@ -74,6 +80,7 @@ class Regressors:
 
     @classmethod
     def of(cls, covariates: Sequence[Covariate], rows: RateRows, priors: Priors) -> "Regressors":
+        """Transform the covariates as the counted rows require, and give each column a prior."""
         size = len(covariates[0].values) if covariates else int(rows.source.max()) + 1
         design = Design.learn(covariates, rows.counted, size)
         if len(design.column_labels) > MAX_RATE_COLUMNS:
@@ -108,6 +115,7 @@ class Regressors:
         return np.column_stack([draws[:, 0] - draws @ self.centres, draws[:, 1:]])
 
     def effects(self, draws: Floats) -> list[RateEffect]:
+        """The rate ratio of every column but the intercept, from draws of the coefficients."""
         effects = []
         for term in self.design.terms:
             for column, label in zip(
@@ -128,6 +136,7 @@ class Regressors:
         return effects
 
     def remarks(self, counted: int) -> list[str]:
+        """Warnings of constant or collinear covariates, and of predictions beyond their range."""
         remarks = [
             f"{term.covariate.name} is the same in every counted row, so it was dropped."
             for term in self.design.terms

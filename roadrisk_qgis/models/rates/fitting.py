@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Floats, scatter
-from ..bayes.scores import Score
+from ..bayes.scores import Criterion, Ranked, Score, compare
 from ..bayes.stan import Sampling
 from ..blas import one_blas_thread
 from ..design import Covariate
@@ -17,23 +17,29 @@ from ..progress import SILENT, Progress
 from .adjacency import AreaGraph
 from .built_in import BuiltIn
 from .checks import Checks, check
-from .effects import Priors, RateEffect, Regressors
+from .effects import EffectEstimate, Priors, RateEffect, Regressors
 from .model import RateModel, Timeline
 from .nuts import Nuts
 from .observations import RateObservations, RateRows, area_graph, select_rows
 from .posterior import Expected, RatePosterior
+from .summaries import RateSeries, RateVerdicts
 
 WITHOUT_EXTRA, WITH_EXTRA = "Without the extra covariates", "With the extra covariates"
 HARMLESS_EXTRA_SD = 0.1
+_CONFLICTING_SDS = 4
 
 
 class Family(Enum):
+    """The distribution of the counts. BEST leaves it to leave-one-out prediction."""
+
     BEST = "best"
     POISSON = "Poisson"
     NEGATIVE_BINOMIAL = "negative binomial"
 
 
 class Spatial(Enum):
+    """The areas' effects. BEST leaves it to leave-one-out prediction."""
+
     BEST = "best"
     NONE = "none"
     BYM2 = "BYM2"
@@ -41,6 +47,8 @@ class Spatial(Enum):
 
 @dataclass(frozen=True)
 class RateSettings:
+    """Which models to try, their priors, and the engine."""
+
     family: Family = Family.BEST
     spatial: Spatial = Spatial.BEST
     time_effect: bool = True
@@ -53,17 +61,37 @@ class RateSettings:
 
 @dataclass(frozen=True)
 class Fitted:
+    """One model's posterior, with its columns and its predictive score."""
+
     posterior: RatePosterior
     regressors: Regressors
     score: Score
 
     @property
     def effects(self) -> list[RateEffect]:
+        """The covariates' rate ratios."""
         return self.regressors.effects(self.posterior.coefficients)
+
+    @property
+    def parameters(self) -> dict[str, EffectEstimate]:
+        """The intercept where all transformed covariates are zero, and the hyperparameters."""
+        intercept = self.regressors.uncentred(self.posterior.coefficients)[:, 0]
+        draws = {"intercept": intercept, **self.posterior.hyperparameters}
+        return {name: EffectEstimate.of(values) for name, values in draws.items()}
+
+    @property
+    def prior_conflict(self) -> tuple[str, float] | None:
+        """The term that ends most prior SDs from its prior mean, and how many, if over 4."""
+        model, means = self.posterior.model, self.posterior.coefficients.mean(axis=0)
+        strain = np.abs(means - model.prior_mean) / model.prior_sd
+        term = self.regressors.design.column_labels[int(strain.argmax())]
+        return (term, float(strain.max())) if strain.max() > _CONFLICTING_SDS else None
 
 
 @dataclass(frozen=True)
 class RateFit:
+    """The chosen model with its estimates and checks, and the models that it beat."""
+
     data: RateObservations
     rows: RateRows
     settings: RateSettings
@@ -77,7 +105,31 @@ class RateFit:
     """In the order of `rows`."""
     checks: Checks
 
+    @property
+    def verdicts(self) -> RateVerdicts:
+        """Of the counted rows, against the overall rate."""
+        return RateVerdicts.of(self.expected.p_above[: len(self.rows.counted)])
+
+    @property
+    def relative_risk(self) -> Floats:
+        """Each row's expected count / (exposure * overall rate)."""
+        return self.expected.mean / self.rows.exposure / self.rows.overall_rate
+
+    @property
+    def series(self) -> RateSeries | None:
+        """The rate period by period, if there are several."""
+        return RateSeries.of(self.rows, self.expected)
+
+    def ranked_candidates(self, criterion: Criterion) -> list[Ranked]:
+        """The kinds of model, best first."""
+        return compare(self.candidates, criterion)
+
+    def ranked_variants(self, criterion: Criterion) -> list[Ranked]:
+        """With and without the extra covariates, best first. There must be some."""
+        return compare({name: one.score for name, one in self.variants.items()}, criterion)
+
     def by_input_row(self, values: Floats) -> Floats:
+        """Values in the order of `rows` put in that of the input, with NaN for rows left out."""
         return scatter(values, self.rows.source, len(self.data.count.values))
 
     def count_interval(self) -> Floats:
@@ -103,6 +155,7 @@ class RateFit:
 def fit_rates(
     data: RateObservations, settings: RateSettings, progress: Progress = SILENT
 ) -> RateFit:
+    """Fit each kind of model that the settings allow, and keep the one that predicts best."""
     rows = select_rows(data)
     graph = _graph(data, rows, settings, progress.part(0, 0.05))
     timeline = None if rows.time is None else Timeline.of(rows.time)
@@ -181,9 +234,9 @@ def _kinds(
         )
     times = timeline if settings.time_effect else None
     usable = graph if graph and (graph.linked or rows.is_panel) else None
-    areas = [None] * (spatial is not Spatial.BYM2) + [usable] * (
-        usable is not None and spatial is not Spatial.NONE
-    )
+    areas: list[AreaGraph | None] = [] if spatial is Spatial.BYM2 else [None]
+    if usable is not None and spatial is not Spatial.NONE:
+        areas.append(usable)
     if settings.max_log_count is not None and (times or any(areas)):
         raise InputError(
             "MAX_LOG_COUNT is for the published models, which have no area or time effects. "

@@ -22,6 +22,8 @@ _NEEDED_EFFICIENCY = (0.5, 0.4, 0.3, 0.2, 0.15, 0.1)
 
 @dataclass(frozen=True)
 class Mixture:
+    """Weighted points of the hyperparameters, and the posterior given each."""
+
     points: Floats
     weights: Floats
     conditionals: list[Conditional]
@@ -35,6 +37,7 @@ class Mixture:
 
 
 def find_mode(propagation: Propagation, progress: Progress) -> Optimum:
+    """The point z that maximises Laplace's log evidence - z'z / 2."""
     model = propagation.model
     start = np.array([_START[name] for name in model.hyperparameters])
     if not len(start):
@@ -50,6 +53,7 @@ def find_mode(propagation: Propagation, progress: Progress) -> Optimum:
 
 
 def integrate(propagation: Propagation, progress: Progress) -> Mixture:
+    """A grid around the mode for up to three hyperparameters, or else importance sampling."""
     model, mode = propagation.model, find_mode(propagation, progress.part(0, 0.4))
     # Data seldom leave a hyperparameter vaguer than its prior, whatever the mode's curvature.
     sizes, axes = np.linalg.eigh(mode.covariance)
@@ -79,7 +83,7 @@ def _on_grid(
             return None
         cell, sites = waiting.popleft()
         point, done = centre + spacing * root @ np.array(cell), len(points) / (len(points) + 20)
-        part, sites = propagation.refine(at(point), sites, progress.part(done, done))
+        part, sites = propagation.refine(at(point), sites, progress.held(done))
         points.append(point)
         parts.append(part)
         heights.append(part.log_evidence - point @ point / 2)
@@ -119,7 +123,7 @@ def _refine_at(
     done: dict[int, Conditional] = {}
     sites: list[SiteApproximations] = []
     for index in np.argsort(np.square(scores).sum(axis=1), kind="stable").tolist():
-        here = progress.part(len(done) / len(points), len(done) / len(points))
+        here = progress.held(len(done) / len(points))
         if done:
             start = sites[np.square(scores[list(done)] - scores[index]).sum(axis=1).argmin()]
         else:

@@ -99,7 +99,7 @@ def _moments(log_mean: Floats, weights: Floats, counts: CountLikelihood, seen: b
     """Given mu and the count, mu G is mu / (shape + mu) times a Gamma(shape + count) variable."""
     logs = np.minimum(log_mean, counts.cap)
     if counts.shape is not None:
-        logs = logs - np.log(counts.shape + seen * np.exp(logs))
+        logs = logs - np.log(counts.shape + np.exp(logs) if seen else counts.shape)
     mean, values = (weights * logs).sum(axis=0), np.exp(logs)
     away = logs - mean
     terms = (away * away, away * away * away, values, values * values)

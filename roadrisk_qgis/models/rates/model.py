@@ -32,6 +32,8 @@ _LARGE_COMPONENT = 20
 
 @dataclass(frozen=True)
 class Timeline:
+    """The distinct periods in order, and how far apart they are."""
+
     period: Ints
     """Of each row."""
     gaps: Floats
@@ -39,12 +41,14 @@ class Timeline:
 
     @classmethod
     def of(cls, time: Floats) -> "Timeline | None":
+        """Gaps are in units of the median gap. None if there is only one period."""
         distinct, period = np.unique(time, return_inverse=True)
         gaps = np.diff(distinct)
         return cls(period, gaps / np.median(gaps)) if len(gaps) else None
 
     @property
     def count(self) -> int:
+        """The number of periods."""
         return len(self.gaps) + 1
 
     def steps(self, hyper: Hyperparameters) -> tuple[Floats, Floats]:
@@ -55,6 +59,8 @@ class Timeline:
 
 @dataclass(frozen=True)
 class RateModel:
+    """The counts, the linear predictor's parts and the priors of one kind of model."""
+
     counts: Floats
     """NaN for the rows to predict, which come last."""
     log_exposure: Floats
@@ -69,17 +75,27 @@ class RateModel:
 
     @property
     def name(self) -> str:
+        """Its family and effects, such as 'Poisson + BYM2 + time'."""
         parts = ["Negative binomial" if self.negative_binomial else "Poisson"]
         if self.areas:
             parts.append("BYM2" if self.areas.linked else "area effects")
-        return " + ".join(parts + ["time"] * bool(self.times))
+        if self.times:
+            parts.append("time")
+        return " + ".join(parts)
+
+    @property
+    def counts_above_clamp(self) -> int:
+        """How many counts are larger than any mean that the clamp allows."""
+        return int((np.log(self.counts[self.counted] + 1e-9) > self.max_log_count).sum())
 
     @cached_property
     def counted(self) -> slice:
+        """The rows that have a count."""
         return slice(0, int(np.isfinite(self.counts).sum()))
 
     @property
     def hyperparameters(self) -> list[str]:
+        """The names of those that this model has, in the order of `from_normal`."""
         present = {
             "extra_sd": self.negative_binomial,
             "sigma": self.areas,
@@ -110,6 +126,7 @@ class RateModel:
 
     @cached_property
     def alone_in_period(self) -> Bools:
+        """Whether each counted row is its period's only one."""
         return self._alone(self.times.period if self.times else None)
 
     @cached_property
@@ -123,7 +140,7 @@ class RateModel:
             return np.empty(0)
         least = max(_LARGE_COMPONENT, 0.95 * self.areas.count)
         large = self.areas.component_sizes[self.areas.component] >= least
-        freedom = large / (self.areas.scaling * self.areas.degrees)
+        freedom = np.where(large, 1 / (self.areas.scaling * self.areas.degrees), 0.0)
         return np.append(freedom, np.ones(self.areas.count - self.areas.linked))
 
     def own_variance(self, hyper: Hyperparameters, rows: slice | Ints) -> Floats:
@@ -135,12 +152,14 @@ class RateModel:
         if self.areas and self.alone_in_area.any():
             area, rho = self.areas.area[self.counted][rows], hyper.get("rho", 0.0)
             share = 1 - rho + rho * self.smooth_freedom[area]
-            variance = variance + self.alone_in_area[rows] * hyper["sigma"] ** 2 * share
+            variance = variance + np.where(self.alone_in_area[rows], hyper["sigma"] ** 2 * share, 0)
         if self.times and self.alone_in_period.any():
             kept, precision = self.times.steps(hyper)
             precision = precision + np.roll(kept**2 * precision, -1, axis=-1)
             period = self.times.period[self.counted][rows]
-            variance = variance + self.alone_in_period[rows] / precision[..., period]
+            variance = variance + np.where(
+                self.alone_in_period[rows], 1 / precision[..., period], 0
+            )
         return variance
 
     def _alone(self, group: Ints | None) -> Bools:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, replace
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ _SCORED_DRAWS, _NUMBERS_AT_A_TIME = 2000, 400_000
 
 
 class Nuts:
-    """A `Posterior`."""
+    """A `RatePosterior` from Stan's draws."""
 
     def __init__(self, model: RateModel, sampling: Sampling, progress: Progress = SILENT) -> None:
         self.model, self._seed = model, sampling.seed
@@ -41,7 +42,7 @@ class Nuts:
         """Draws of each kind of effect, and each row's column in them."""
         self._shared: list[tuple[Floats, Ints]] = []
         """The same, thinned, with a row's own effect replaced by its mean given the others."""
-        self._thinned = slice(None, None, -(-len(self.coefficients) // _SCORED_DRAWS))
+        self._thinned = slice(None, None, ceil(len(self.coefficients) / _SCORED_DRAWS))
         self._hyper = {k: v[self._thinned, None] for k, v in self.hyperparameters.items()}
         thinned = {name: draws[self._thinned] for name, draws in fit.draws.items()}
         if areas := model.areas:
@@ -54,6 +55,7 @@ class Nuts:
             self._share(thinned["time_effect"], usual, times.period, model.alone_in_period)
 
     def expected(self, threshold: Floats, progress: Progress = SILENT) -> Expected:
+        """Summaries of draws of mu G, where G given mu is Gamma(shape + count, shape + mu)."""
         model = self.model
 
         def summarise(rows: slice) -> Floats:
@@ -62,7 +64,8 @@ class Nuts:
             if model.negative_binomial:
                 rng = np.random.default_rng([self._seed, rows.start])
                 shape, counts = model.shape(self.hyperparameters)[:, None], model.counts[rows]
-                own *= rng.gamma(shape + np.nan_to_num(counts)) / (shape + own * (counts >= 0))
+                rate = np.where(np.isnan(counts), shape, shape + own)
+                own *= rng.gamma(shape + np.nan_to_num(counts)) / rate
             ends = np.quantile(own, [0.025, 0.975], axis=0)
             above = (own > threshold[rows]).mean(axis=0)
             return np.array([own.mean(axis=0), own.std(axis=0), *ends, above])
@@ -71,6 +74,7 @@ class Nuts:
         return Expected(*np.hstack(in_chunks(summarise, len(threshold), size, progress)))
 
     def score(self, progress: Progress = SILENT) -> Score:
+        """PSIS-LOO and WAIC, with each row's own effects integrated out."""
         draws = len(self.coefficients[self._thinned])
         return score_in_parts(
             lambda rows: self._without_own(rows)[0], draws, self.model.counted.stop, progress

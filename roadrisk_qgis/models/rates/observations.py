@@ -22,6 +22,8 @@ _FEWEST_ROWS = 3
 
 @dataclass(frozen=True)
 class RateObservations:
+    """The input's columns, in its own order and not yet checked."""
+
     count: Column
     exposures: dict[str, Column] = field(default_factory=dict)
     """By name; their product is the exposure."""
@@ -56,7 +58,15 @@ class RateRows:
 
     @property
     def overall_rate(self) -> float:
+        """All counts over the exposure of the rows that have one."""
         return float(np.nansum(self.counts) / self.exposure[np.isfinite(self.counts)].sum())
+
+    @property
+    def repeated_periods(self) -> int:
+        """How many periods have more than one count."""
+        if self.time is None:
+            return 0
+        return int((np.unique(self.time[: len(self.counted)], return_counts=True)[1] > 1).sum())
 
     @property
     def is_panel(self) -> bool:
@@ -67,6 +77,7 @@ class RateRows:
 
 
 def select_rows(data: RateObservations) -> RateRows:
+    """Check counts and exposures, leave out the rows with gaps, and sort the rest by content."""
     counts = whole_counts(data.count)
     if len(counts) > MAX_RATE_ROWS:
         raise InputError(

@@ -23,6 +23,8 @@ class Expected:
 
 
 class RatePosterior(Protocol):
+    """Draws of a model's parameters, and what they imply for each row."""
+
     model: RateModel
     coefficients: Floats
     """Draws by columns of the model's matrix."""
@@ -31,11 +33,11 @@ class RatePosterior(Protocol):
     diagnostics: Mapping[str, float]
 
     def expected(self, threshold: Floats, progress: Progress) -> Expected:
-        """With the probability of being above each row's `threshold`."""
+        """Each row's own expected count, and its probability of being above `threshold`."""
         ...
 
     def score(self, progress: Progress) -> Score:
-        """Of the counted rows."""
+        """The log predictive density of each counted row."""
         ...
 
     def held_out(self, progress: Progress) -> tuple[Floats, Floats]:

@@ -33,6 +33,8 @@ class SiteApproximations:
 
 @dataclass(frozen=True)
 class Conditional:
+    """The posterior given one point of the hyperparameters."""
+
     log_evidence: float
     mean: Floats
     variance: Floats
@@ -68,6 +70,7 @@ class Propagation:
         self._state: Floats | None = None
 
     def counts(self, hyper: Hyperparameters) -> CountLikelihood:
+        """The counted rows' likelihood, at these hyperparameters."""
         model = self.model
         return CountLikelihood(model.counts[model.counted], model.shape(hyper), model.max_log_count)
 
@@ -79,10 +82,10 @@ class Propagation:
         if areas:
             rho, every = hyper.get("rho", 0.0), np.arange(areas.count)
             linked = every < areas.linked
-            own = 1 / (hyper["sigma"] ** 2 * (1 - rho * linked))
-            terms.append(
-                (every, every + areas.count * linked, hyper["sigma"] * rho**0.5 * linked, own)
-            )
+            shared = np.where(linked, rho, 0.0)  # An island has no u to lean on.
+            own = 1 / (hyper["sigma"] ** 2 * (1 - shared))
+            partner = np.where(linked, every + areas.count, every)
+            terms.append((every, partner, hyper["sigma"] * np.sqrt(shared), own))
             one, other = areas.pairs + areas.count
             terms.append((one, other, np.ones(len(one)), areas.scaling[areas.pairs[0]]))
             log_determinant += np.log(own).sum()

@@ -7,6 +7,8 @@ import numpy as np
 
 @dataclass(frozen=True)
 class RateUnit:
+    """The amount of exposure that a rate is given for, and that in words."""
+
     per: float
     label: str
     """Such as 'crashes per 100,000 population'."""
@@ -22,4 +24,5 @@ class RateUnit:
             return cls(1.0, f"{count} per unit of {duration}" if duration else count, False)
         per = per or 10.0 ** max(np.ceil(-np.log10(overall)), 0)
         amount = "unit of" if per == 1 else f"{per:,.15g}"
-        return cls(per, f"{count} per {amount} {exposure}{f' × {duration}' * bool(duration)}", True)
+        product = f"{exposure} × {duration}" if duration else exposure
+        return cls(per, f"{count} per {amount} {product}", True)

@@ -39,6 +39,8 @@ class Cure:
 
 @dataclass(frozen=True)
 class HoldoutScore:
+    """How close one method's predictions came to the later counts."""
+
     deviance: float
     """Mean Poisson deviance; infinite if a site that was predicted no crashes had some."""
     rmse: float
@@ -48,6 +50,8 @@ class HoldoutScore:
 
 @dataclass(frozen=True)
 class Holdout:
+    """Each method's score on the sites that have a later count."""
+
     sites: int
     crashes: int
     scores: dict[str, HoldoutScore]
@@ -55,8 +59,53 @@ class Holdout:
     """How much lower the network model's deviance is than that of empirical Bayes, as a share."""
     network_gain_error: float | None
 
+    @property
+    def network_gain_margin(self) -> float:
+        """Half the width of the gain's 95% interval."""
+        return 1.96 * (self.network_gain_error or 0)
 
-def cure_curves(result: Screening) -> dict[str, Cure]:
+
+@dataclass(frozen=True)
+class TrafficBands:
+    """Sites in bands of similar traffic, with their crashes per unit of the rank's extent."""
+
+    traffic: Floats
+    """The median of each band."""
+    predicted: Floats
+    counted: Floats
+
+
+@dataclass(frozen=True)
+class ScreeningChecks:
+    """The evidence on whether a screening can be trusted."""
+
+    curves: dict[str, Cure]
+    """By variable: traffic, predicted and length, as far as each takes over two values."""
+    bands: TrafficBands | None
+    holdout: Holdout | None
+
+
+def check_screening(result: Screening, later_by_row: Floats | None = None) -> ScreeningChecks:
+    """The function's residuals, and with the counts of later years, each method's predictions."""
+    curves = _cure_curves(result)
+    bands = _traffic_bands(result) if "traffic" in curves else None
+    holdout = None if later_by_row is None else check_holdout(result, later_by_row)
+    return ScreeningChecks(curves, bands, holdout)
+
+
+def _traffic_bands(result: Screening) -> TrafficBands:
+    traffic = result.rows.mean(result.rows.counted_traffic)
+    order = np.argsort(traffic, kind="stable")[: np.isfinite(traffic).sum()]
+    bands = np.array_split(order, int(np.clip(len(order) // 30, 2, 15)))
+
+    def pooled(crashes: Floats) -> Floats:
+        return np.array([crashes[band].sum() / result.extent[band].sum() for band in bands])
+
+    middles = np.array([np.median(traffic[band]) for band in bands])
+    return TrafficBands(middles, pooled(result.predicted), pooled(result.counts))
+
+
+def _cure_curves(result: Screening) -> dict[str, Cure]:
     rows, curves = result.rows, {}
     variables = {"traffic": rows.mean(rows.counted_traffic), "predicted": result.predicted}
     if rows.length is not None:
@@ -70,7 +119,10 @@ def cure_curves(result: Screening) -> dict[str, Cure]:
 
 
 def check_holdout(result: Screening, later_by_row: Floats) -> Holdout:
-    """Each method's predictions are scaled to the later total, so its years need not be known."""
+    """Score each method on later counts, by the Poisson deviance 2 (y ln(y / m) - y + m).
+
+    The predictions m are scaled to the later total, so a trend in crashes counts against none.
+    """
     later = result.rows.total(later_by_row)
     known = ~np.isnan(later)
     later, extent = later[known], result.extent[known]

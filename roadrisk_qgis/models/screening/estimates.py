@@ -16,9 +16,11 @@ class SiteEstimate:
     shape: Floats
 
     def quantile(self, level: float) -> Floats:
+        """The long-run count that each site is below with this probability."""
         return np.asarray(special.gammaincinv(self.shape, level) * self.mean / self.shape)
 
     def probability_above(self, limit: Floats) -> Floats:
+        """The probability that each site's long-run count is above its limit."""
         return np.asarray(special.gammaincc(self.shape, limit * self.shape / self.mean))
 
 

@@ -35,6 +35,8 @@ _FLAT, _RARE_CLASS_PRECISION = 0.01, 4.0
 
 @dataclass(frozen=True)
 class FunctionSettings:
+    """The form of the function, and the parts of it that are given and not fitted."""
+
     proportional: bool = False
     """Fix the length's coefficient at 1."""
     unit: Unit = Unit.KILOMETRES
@@ -46,6 +48,8 @@ class FunctionSettings:
 
 @dataclass(frozen=True)
 class Function:
+    """The safety performance function of one reference group."""
+
     group: str
     sites: int
     crashes: int
@@ -59,6 +63,8 @@ class Function:
 
 @dataclass(frozen=True)
 class Functions:
+    """Every group's function, and what they predict for each row."""
+
     functions: list[Function]
     predicted: Floats
     dispersion: Floats
@@ -99,7 +105,7 @@ def fit_functions(rows: Rows, settings: FunctionSettings, progress: Progress = S
 
     functions, by_row = [], np.full((4, len(rows)), np.nan)
     for done, (name, members, served) in enumerate(jobs):
-        waiting = progress.part(done / len(jobs), done / len(jobs))
+        waiting = progress.held(done / len(jobs))
         function, values = _fit_group(rows, name, members, settings, waiting)
         functions.append(function)
         by_row[:, served] = values[:, served[members]]
@@ -108,6 +114,7 @@ def fit_functions(rows: Rows, settings: FunctionSettings, progress: Progress = S
 
 
 def reference_groups(rows: Rows) -> dict[str, Bools]:
+    """The rows of each group that can be predicted. Empty labels make one group."""
     if rows.groups is None:
         return {}
     labels = np.array([label or "(empty)" for label in rows.groups], dtype=object)
@@ -115,8 +122,7 @@ def reference_groups(rows: Rows) -> dict[str, Bools]:
     if len(names) > MAX_COVARIATE_CLASSES:
         raise InputError(
             f"GROUP has {len(names):,} different values, and the limit is "
-            f"{MAX_COVARIATE_CLASSES}. A "
-            "reference group is a kind of site, such as a road class."
+            f"{MAX_COVARIATE_CLASSES}. A reference group is a kind of site, such as a road class."
         )
     return {name: (labels == name) & rows.predictable for name in names}
 
@@ -145,7 +151,7 @@ def completed(
         mean = 0.0 if unknown.all() else numbers[~unknown].mean()
         filled.append(Covariate(covariate.label, np.where(unknown, mean, numbers)))
         if unknown.any():
-            labels = np.array(_MARKS, dtype=object)[unknown.astype(int)]
+            labels = np.where(unknown, "unknown", "known").astype(object)
             marks.append(Covariate(covariate.name, labels))
     return filled, marks
 
@@ -189,7 +195,7 @@ def _fit_group(
         level = np.log(calibration)
     else:
         if settings.proportional and rows.length is not None:
-            length = terms.pop(int(rows.traffic is not None))
+            length = terms.pop(0 if rows.traffic is None else 1)
             offset += length.numbers()
             given = [Coefficient(length.label, 1.0, np.nan, np.nan)]
         level = np.log(counts.sum() / np.exp(offset[used]).sum())

@@ -15,11 +15,13 @@ from ..roads.graph import RoadGraph
 from ..roads.routes import chain_routes
 
 _BLOCK_SITES = 2500
+_GOLDEN_SECTION = 0.618034
+"""The fractional parts of its multiples fill 0 to 1 evenly, and never in runs."""
 
 
 @dataclass(frozen=True)
 class Links:
-    """Route by route, in order along each."""
+    """The stretches of road between nodes: route by route, in order along each."""
 
     site_count: int
     site: Ints
@@ -32,6 +34,7 @@ class Links:
 
     @classmethod
     def of(cls, graph: RoadGraph, site_count: int) -> "Links":
+        """The graph's edges, chained into routes that go straight on at junctions."""
         routes = chain_routes(graph)
         edge, site = routes.edge, graph.feature[routes.edge]
         main = np.zeros(len(edge), dtype=bool)
@@ -69,7 +72,8 @@ class Links:
         sites, (x, y) = self.site[self.main], self.middle[self.main].T
         side = int(np.ceil(np.sqrt(len(sites) / _BLOCK_SITES)))
         block = map_blocks(x, y, side)
-        chosen = np.sort(sites[(0.5 + block * 0.618034) % 1 < most_sites / len(sites)])
+        lot = (0.5 + block * _GOLDEN_SECTION) % 1
+        chosen = np.sort(sites[lot < most_sites / len(sites)])
         kept = np.flatnonzero(np.isin(self.site, chosen))
         nodes = np.unique(self.nodes[:, kept].ravel(), return_inverse=True)[1].reshape(2, -1)
         route = self.route[kept] + np.cumsum(np.diff(kept, prepend=0) > 1)
@@ -88,7 +92,7 @@ class Links:
             return np.asarray(np.bincount(node, values[site])[node] - values[site])
 
         traffic = np.exp(log_traffic)
-        crossing = (of_others(traffic) - traffic[site]).clip(0) * (legs > 2)
+        crossing = np.where(legs > 2, (of_others(traffic) - traffic[site]).clip(0), 0.0)
         kinds = (by_site(ends).clip(0, 2) for ends in (legs == 1, legs == 3, legs > 3))
         junctions = np.column_stack([*kinds, np.log1p(by_site(crossing) / traffic)])
         neighbours = by_site(legs - 1)

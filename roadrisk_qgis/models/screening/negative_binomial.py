@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..latent.counts import CountLikelihood
 from ..progress import SILENT, Progress
@@ -28,6 +28,8 @@ class NegativeBinomial:
 
 @dataclass(frozen=True)
 class CountFit:
+    """The posterior mode of b and k, and the inverse of the information about b."""
+
     coefficients: Floats
     covariance: Floats
     dispersion: float
@@ -83,13 +85,22 @@ def fit_counts(
 
 def _best_dispersion(counts: Floats, means: Floats, pattern: Floats | float) -> float:
     """Bisection on the likelihood's slope in 1 / k."""
-    pairs, repeats = np.unique(counts + 1j * pattern, return_counts=True)
+    distinct_counts, their_pattern, repeats = _distinct(counts, pattern)
     low, high = LEAST_DISPERSION, MOST_DISPERSION
     for _ in range(24):
         middle = np.sqrt(low * high)
-        size = 1 / (middle * pairs.imag)
-        slope = repeats @ (size * (special.digamma(pairs.real + size) - special.digamma(size)))
+        size = 1 / (middle * their_pattern)
+        slope = repeats @ (size * (special.digamma(distinct_counts + size) - special.digamma(size)))
         size = 1 / (middle * pattern)
         slope += (size * ((means - counts) / (size + means) - np.log1p(means / size))).sum()
         low, high = (low, middle) if slope > 0 else (middle, high)
     return float(low)
+
+
+def _distinct(counts: Floats, pattern: Floats | float) -> tuple[Floats, Floats, Ints]:
+    """Each pair of a count and a pattern once, and how often it occurs: digamma is slow."""
+    pattern = np.broadcast_to(pattern, counts.shape)
+    order = np.lexsort((pattern, counts))
+    counts, pattern = counts[order], pattern[order]
+    starts = np.flatnonzero(np.append(True, (np.diff(counts) != 0) | (np.diff(pattern) != 0)))
+    return counts[starts], pattern[starts], np.diff(starts, append=len(counts))

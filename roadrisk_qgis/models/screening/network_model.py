@@ -39,6 +39,8 @@ _LOWER, _UPPER = np.log([0.005, 1e-3, 1e-3, 3]), np.log([3, 50, 10, 300])
 
 @dataclass(frozen=True)
 class NetworkSites:
+    """What the network model knows of each site."""
+
     counts: Floats
     predicted: Floats
     dispersion: Floats
@@ -49,6 +51,7 @@ class NetworkSites:
 
     @classmethod
     def of(cls, rows: Rows, functions: Functions, lines: Geometries) -> "NetworkSites":
+        """Counts and predictions summed over a site's rows, and everything else averaged."""
         groups = [] if rows.groups is None else [Covariate("group", rows.groups)]
         terms, marks = completed([*explanatory(rows), *groups], rows.usable[0])
         size, repeats = len(rows.site), np.bincount(rows.site)
@@ -66,6 +69,8 @@ class NetworkSites:
 
 @dataclass(frozen=True)
 class Fields:
+    """The fitted hyperparameters of the two fields, and the evidence that there are any."""
+
     evidence: float
     """The gain in log marginal likelihood over the same model without them."""
     joined_share: float
@@ -107,6 +112,7 @@ class _Model:
 def fit_network(
     sites: NetworkSites, links: Links, progress: Progress = SILENT
 ) -> tuple[Fields, SiteEstimate]:
+    """The hyperparameters that maximise the Laplace marginal likelihood, and each site's m g."""
     extra = np.column_stack([_bends(sites), links.terms(sites.log_traffic, sites.log_length)])
     fixed = np.column_stack([sites.matrix, extra - extra.mean(axis=0)])
     widths = sites.matrix.shape[1], extra.shape[1]

@@ -27,11 +27,24 @@ _ONE_SIDED_95 = 1.645
 
 @dataclass(frozen=True)
 class ScreeningSettings:
+    """The function, whether to try the network model, and the metres within which lines join."""
+
     function: FunctionSettings
     network: bool = True
     tolerance: float = 1.0
     min_length: float = 100.0
     """A shorter segment is ranked as if it had these metres."""
+
+
+@dataclass(frozen=True)
+class ClassTotal:
+    """What the sites of one risk class add up to."""
+
+    sites: int
+    crashes: float
+    excess: float
+    yearly_excess: float
+    """For the whole period, if the years are unknown."""
 
 
 @dataclass(frozen=True)
@@ -57,27 +70,55 @@ class Screening:
 
     @property
     def uses_network(self) -> bool:
+        """Whether the fields gain more than `LEAST_EVIDENCE` in log marginal likelihood."""
         return self.network is not None and self.network.evidence > LEAST_EVIDENCE
 
     @property
     def per(self) -> str:
         """The unit of `extent`."""
-        units = ["km"] * (self.rows.length is not None) + ["year"] * bool(self.rows.stated_years)
-        return " and ".join(units) or "site"
+        if self.rows.length is None:
+            return "year" if self.rows.stated_years else "site"
+        return "km and year" if self.rows.stated_years else "km"
 
     @property
     def excess(self) -> Floats:
+        """expected - predicted, in crashes over the whole period."""
         return self.expected - self.predicted
 
     @property
     def score(self) -> Floats:
+        """excess / extent, by which the sites are ranked."""
         return self.excess / self.extent
 
     @property
     def risk_class(self) -> Ints:
         """From 1 to 5. The highest needs an excess that is both very likely and large."""
         top = (self.p_excess >= VERY_LIKELY) & (self.rank <= np.ceil(TOP_SHARE * len(self.rank)))
-        return np.digitize(self.p_excess, [1 - VERY_LIKELY, 1 - LIKELY, LIKELY]) + 1 + top
+        by_probability = np.digitize(self.p_excess, [1 - VERY_LIKELY, 1 - LIKELY, LIKELY]) + 1
+        return np.where(top, len(RISK_CLASSES), by_probability)
+
+    @property
+    def class_totals(self) -> list[ClassTotal]:
+        """The sums over the sites of each risk class, from 1 to 5."""
+        classes, excess = self.risk_class, self.excess
+        yearly = excess / self.rows.total(np.full(len(self.rows), self.rows.years))
+        members = (classes == level for level in range(1, len(RISK_CLASSES) + 1))
+        return [
+            ClassTotal(
+                int(own.sum()), *(float(v[own].sum()) for v in (self.counts, excess, yearly))
+            )
+            for own in members
+        ]
+
+    @property
+    def sites_without_traffic(self) -> int:
+        """How many sites lack a traffic count in any of their rows."""
+        return int(np.isnan(self.rows.mean(self.rows.counted_traffic)).sum())
+
+    @property
+    def above_critical_rate(self) -> int:
+        """How many sites have a crash rate that chance would seldom give."""
+        return int((self.rate > self.critical_rate).sum())
 
     @property
     def dispersion(self) -> float:
@@ -85,6 +126,7 @@ class Screening:
         return float(self.functions.dispersion[self.rows.usable[0]].mean())
 
     def by_row(self, values: Floats | Ints) -> Floats:
+        """Each site's value on all of its rows, and NaN on the rows that were left out."""
         return scatter(values[self.rows.site].astype(float), self.rows.usable[0], len(self.rows))
 
     def shared_out(self, crashes: Floats) -> Floats:
@@ -93,6 +135,7 @@ class Screening:
 
 
 def screen(rows: Rows, settings: ScreeningSettings, progress: Progress = SILENT) -> Screening:
+    """Fit the functions, shrink each site's count towards them, and rank by the excess."""
     functions = fit_functions(rows, settings.function, progress.part(0, 0.1))
     counts, predicted = rows.total(rows.counts), rows.total(functions.predicted)
     spreads = functions.dispersion, functions.log_variance, functions.dispersion_variance

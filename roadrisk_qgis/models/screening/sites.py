@@ -12,6 +12,9 @@ from ..design import Covariate, usable_rows
 from ..errors import InputError
 from ..parsing import Column
 
+_PLAUSIBLE, _CONVINCING = 1.5, 1.15
+"""The factors by which a stated length may be off its line: to accept a unit, and to advise one."""
+
 
 class Unit(Enum):
     """In metres."""
@@ -29,7 +32,7 @@ class Unit(Enum):
 
 @dataclass(frozen=True)
 class Rows:
-    """NaN and None are unknown."""
+    """The input's rows, of which a site has one or more. NaN and None are unknown."""
 
     counts: Floats
     stated_years: float | None = None
@@ -53,6 +56,7 @@ class Rows:
 
     @cached_property
     def predictable(self) -> Bools:
+        """The rows that a function can predict: spots, and segments with a length."""
         return np.ones(len(self), dtype=bool) if self.length is None else self.length > 0
 
     @cached_property
@@ -63,6 +67,7 @@ class Rows:
 
     @cached_property
     def counted_traffic(self) -> Floats:
+        """Vehicles a day, with NaN in place of zero."""
         if self.traffic is None:
             return np.full(len(self), np.nan)
         return np.where(self.traffic > 0, self.traffic, np.nan)
@@ -82,6 +87,7 @@ class Rows:
         return np.bincount(self.site, values[self.usable[0]]).astype(np.float64)
 
     def mean(self, values: Floats) -> Floats:
+        """The mean for each site of a value for each row."""
         return self.total(values) / np.bincount(self.site)
 
 
@@ -91,13 +97,7 @@ def stated_lengths(column: Column, unit: Unit, lines: Geometries | None) -> Floa
     drawn = np.full(len(stated), np.nan) if lines is None else shapely.length(lines)
     both = (stated > 0) & (drawn > 0)
     if both.any():
-        ratio = np.median(drawn[both] / stated[both])
-        likely = min(Unit, key=lambda other: abs(np.log(ratio / other.value)))
-        if likely is not unit:
-            raise InputError(
-                f"{column.title} is not in {unit.name.lower()}: beside the lines themselves it "
-                f"looks like {likely.name.lower()}. Set LENGTH_UNIT, or leave LENGTH empty."
-            )
+        _require_unit(column.title, drawn[both] / stated[both], unit)
     elif (stated > 0).any():
         typical = np.median(stated[stated > 0])
         if not 15 <= typical * unit.value <= 200_000:
@@ -106,3 +106,24 @@ def stated_lengths(column: Column, unit: Unit, lines: Geometries | None) -> Floa
                 "Set LENGTH_UNIT to the unit that the field is in."
             )
     return stated * unit.value
+
+
+def _require_unit(title: str, metres_per_unit: Floats, unit: Unit) -> None:
+    """`metres_per_unit` is each line's length over its stated one."""
+
+    def fits(candidate: Unit, factor: float) -> bool:
+        return bool(np.median(np.abs(np.log(metres_per_unit / candidate.value))) <= np.log(factor))
+
+    for other in Unit:
+        if other is not unit and fits(other, _CONVINCING):
+            raise InputError(
+                f"{title} is not in {unit.name.lower()}: beside the lines themselves it looks "
+                f"like {other.name.lower()}. Set LENGTH_UNIT, or leave LENGTH empty."
+            )
+    if not fits(unit, _PLAUSIBLE):
+        raise InputError(
+            f"{title} does not follow the lengths of the lines, in {unit.name.lower()} or in any "
+            "other unit. It may be the length of whole roads, copied onto their pieces when they "
+            "were cut. Leave LENGTH empty to measure the lines, and check that the count is each "
+            "piece's own."
+        )

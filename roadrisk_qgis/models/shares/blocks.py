@@ -26,16 +26,18 @@ def root(matrices: Floats) -> Floats:
     work, lower = matrices.copy(), np.zeros(matrices.shape)
     for k in range(len(work)):
         varies = work[k, k] > 1e-12 * np.abs(matrices[k, k]) + 1e-300
-        lower[k:, k] = varies * work[k:, k] / np.sqrt(np.where(varies, work[k, k], 1))
+        lower[k:, k] = np.where(varies, work[k:, k], 0) / np.sqrt(np.where(varies, work[k, k], 1))
         work[k:, k:] -= lower[k:, k, None] * lower[None, k:, k]
     return lower
 
 
 def times(matrices: Floats, vectors: Floats) -> Floats:
+    """M v, for each row's matrix and vector."""
     return np.asarray(np.einsum("jk...,k...->j...", matrices, vectors))
 
 
 def product(left: Floats, right: Floats) -> Floats:
+    """L R, for each row's two matrices."""
     return np.asarray(np.einsum("jk...,kl...->jl...", left, right))
 
 

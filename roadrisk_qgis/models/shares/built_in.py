@@ -29,6 +29,8 @@ _LEAST_GAIN = 2.0
 
 @dataclass(frozen=True)
 class Approximation:
+    """The counts' normal stand-ins, and the posterior at the hyperparameters' mode."""
+
     observed: Observed
     at_mode: Solution
     axes: Floats
@@ -39,7 +41,10 @@ class Approximation:
 def approximate(
     layout: Layout, progress: Progress, near: Approximation | None = None
 ) -> Approximation:
-    """`near` is that of a similar model, to start from."""
+    """Climb to the hyperparameters' mode and update the stand-ins in turn, until both settle.
+
+    `near` is the approximation of a similar model, to start from.
+    """
     structure, rows = layout.structure, layout.rows
     hyper = near.at_mode.hyper if near else structure.start()
     axes = near.axes if near else 0.2 * np.eye(len(hyper))
@@ -52,7 +57,7 @@ def approximate(
     else:
         observed = Observed(rows.log_ratios(), np.zeros((structure.ratios,) * 2 + (len(rows),)))
     for done in range(1, _MAX_ROUNDS + 1):
-        here = progress.part(1 - 0.6**done, 1 - 0.6**done)
+        here = progress.held(1 - 0.6**done)
         moved = _climb(layout, observed, hyper, axes, here)
         hyper, settled = hyper + axes @ moved, True
         if of_counts:
@@ -75,6 +80,7 @@ def left_out(solution: Solution, observed: Observed) -> tuple[Floats, Floats]:
 
 
 def normal_log_density(values: Floats, mean: Floats, covariance: Floats) -> Floats:
+    """-(ln det S + (x - m)' S^-1 (x - m) + J ln 2 pi) / 2 for each row's J values."""
     precision, log_determinant = blocks.invert(covariance)
     distance = ((values - mean) * blocks.times(precision, values - mean)).sum(axis=0)
     return -(log_determinant + distance + len(values) * np.log(2 * np.pi)) / 2

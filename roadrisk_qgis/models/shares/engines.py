@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 
 def fit_built_in(found: Approximation, seed: int, progress: Progress) -> SharePosterior:
+    """Draw the hyperparameters, and given each point the effects, from their normal posterior."""
     rng, layout = np.random.default_rng(seed), found.at_mode.layout
     # Small tables leave the hyperparameters uncertain, and large ones make each point dear.
     size = len(layout.rows)
@@ -40,6 +41,7 @@ def fit_built_in(found: Approximation, seed: int, progress: Progress) -> SharePo
 
 
 def fit_with_stan(found: Approximation, sampling: "Sampling", progress: Progress) -> SharePosterior:
+    """NUTS on resources/stan/shares.stan. `found` standardises it and gives its scores."""
     from ..bayes.stan import sample
 
     layout, structure = found.at_mode.layout, found.at_mode.layout.structure
@@ -67,6 +69,7 @@ def fit_with_stan(found: Approximation, sampling: "Sampling", progress: Progress
 
 
 def own_effect_roots(structure: Structure, hypers: Floats) -> Floats:
+    """The Cholesky factor of a row's own effects' prior covariance, draw by draw."""
     return blocks.root(np.stack([structure.own_effect_covariance(one) for one in hypers.T], axis=2))
 
 

@@ -14,6 +14,7 @@ from . import blocks
 from .built_in import Approximation, approximate, find_dispersion
 from .engines import fit_built_in, fit_with_stan
 from .multinomial import log_arrangements
+from .parameters import ShareParameter, coefficient_parameters, variance_parameters
 from .posterior import SharePosterior
 from .structure import ShareModel
 from .summaries import ShareEstimate, Shares, summarise, with_severe
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ShareSettings:
+    """The model, its engine, and whether to fit the other models for comparison."""
+
     model: ShareModel = ShareModel.COUNTS
     sampling: "Sampling | None" = None
     """None for the built-in engine."""
@@ -42,9 +45,15 @@ class ShareEffect:
     points: ShareEstimate
     """In percentage points: the classes, then the severe share."""
 
+    def is_clear(self, which: int = -1) -> bool:
+        """Whether the 95% interval leaves out zero: for one class, or for the severe share."""
+        return bool(self.points.low[which] > 0 or self.points.high[which] < 0)
+
 
 @dataclass(frozen=True)
 class Compared:
+    """One model's predictive scores."""
+
     model: ShareModel
     left_out_counts: Floats
     elpd_loo: float
@@ -53,7 +62,25 @@ class Compared:
 
 
 @dataclass(frozen=True)
+class Standing:
+    """How far a model's log score is behind the best model's, with the standard error of that."""
+
+    model: ShareModel
+    log_score: float
+    """Leave-one-out, on the counts. NaN if the table holds shares."""
+    behind: float
+    behind_se: float
+
+    @property
+    def clearly_behind(self) -> bool:
+        """Whether it is behind by over 4, and by over two standard errors."""
+        return self.behind > 4 and self.behind > 2 * self.behind_se
+
+
+@dataclass(frozen=True)
 class SharesFit:
+    """The chosen model's posterior, the shares and effects that follow, and its rivals' scores."""
+
     prepared: Prepared
     settings: ShareSettings
     posterior: SharePosterior
@@ -65,7 +92,31 @@ class SharesFit:
     """The chosen model first. The others always come from the built-in engine."""
 
     @property
+    def named_coefficients(self) -> list[ShareParameter]:
+        """Each log-ratio's intercept and slopes."""
+        return coefficient_parameters(self.prepared, self.coefficients)
+
+    @property
+    def variation(self) -> list[ShareParameter]:
+        """How much rows, areas and periods differ beyond their covariates."""
+        return variance_parameters(self.prepared.victims, self.posterior)
+
+    @property
+    def standings(self) -> list[Standing]:
+        """The compared models, by the sum over the rows of ln p(counts | all other rows)."""
+        if not self.prepared.are_counts:
+            return [Standing(one.model, np.nan, np.nan, np.nan) for one in self.compared]
+        best = max((one.left_out_counts for one in self.compared), key=np.sum)
+        standings = []
+        for one in self.compared:
+            own, behind = float(one.left_out_counts.sum()), best - one.left_out_counts
+            error = float(behind.std() * np.sqrt(len(behind)))
+            standings.append(Standing(one.model, own, float(behind.sum()), error))
+        return standings
+
+    @property
     def dic(self) -> float:
+        """2 mean(D) - D(mean), for the deviance D of the model's own response."""
         if (by_ratio := self.compared[0].dic_by_ratio) is not None:
             return float(by_ratio.sum())
         mean, at_mean = self.shares.deviance
@@ -84,6 +135,7 @@ class SharesFit:
 
 @one_blas_thread()
 def fit_shares(victims: Victims, settings: ShareSettings, progress: Progress = SILENT) -> SharesFit:
+    """Fit the chosen model, summarise its draws, and score the other models on the same rows."""
     prepared, sampling = prepare(victims, settings.model), settings.sampling
 
     def approximation(model: ShareModel, progress: Progress) -> Approximation:

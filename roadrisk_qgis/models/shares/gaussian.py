@@ -54,6 +54,8 @@ class Layout:
 
 
 class Solution:
+    """The normal posterior of the effects, and the log posterior of these hyperparameters."""
+
     def __init__(self, layout: Layout, observed: Observed, hyper: Floats) -> None:
         self.layout, self.hyper, structure = layout, hyper, layout.structure
         ratios, areas, size = structure.ratios, structure.areas, structure.ratios * layout.core
@@ -105,6 +107,7 @@ class Solution:
 
     @cached_property
     def mu_covariance(self) -> Floats:
+        """The posterior covariance of each row's mu: ratios by ratios by rows."""
         layout, ratios = self.layout, len(self.core)
         rows, columns, core = layout.rows, layout.columns, self.core_covariance
         x, step = rows.matrix, columns + rows.step

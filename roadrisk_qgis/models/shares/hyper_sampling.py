@@ -23,6 +23,8 @@ _NEGLIGIBLE = 0.3
 
 @dataclass(frozen=True)
 class HyperSample:
+    """Points of the hyperparameters, with draws allotted in proportion to their weights."""
+
     points: Floats
     pairs: list[int]
     """How many pairs of draws each point gets."""
@@ -30,6 +32,7 @@ class HyperSample:
 
     @classmethod
     def of(cls, points: Floats, weights: Floats, pairs: int, **diagnostics: float) -> "HyperSample":
+        """Share out `pairs` by systematic rounding, and drop the points that get none."""
         shares = np.diff((pairs * weights.cumsum() / weights.sum()).round(), prepend=0).astype(int)
         return cls(points[shares > 0], shares[shares > 0].tolist(), diagnostics)
 
@@ -82,12 +85,13 @@ def _metropolis(
 ) -> Floats:
     """Each step moves one hyperparameter, or exchanges two standard deviations of one level."""
     structure, hyper = found.at_mode.layout.structure, found.at_mode.hyper
-    per_level, levels = structure.sds_per_level, len(structure.levels)
+    per_level = structure.sds_per_level
+    exchanges = len(structure.levels) if per_level > 1 else 0
     reach = 2.5 * np.linalg.norm(found.axes, axis=1).clip(0, 1)
     height, chain = sum(_height(found, hyper, corrected)), np.empty((length, len(hyper)))
     for step in range(length):
         progress(step / length)
-        trial, which = hyper.copy(), step % (len(hyper) + levels * (per_level > 1))
+        trial, which = hyper.copy(), step % (len(hyper) + exchanges)
         if which < len(hyper):
             trial[which] += reach[which] * rng.standard_normal()
         else:

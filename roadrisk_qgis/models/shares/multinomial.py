@@ -21,6 +21,8 @@ _CELLS_AT_ONCE = 50_000
 
 @dataclass(frozen=True)
 class TiltedShares:
+    """Each row's marginal log probability, and the posterior moments of its log-ratios."""
+
     log_probability: Floats
     mean: Floats
     covariance: Floats
@@ -52,6 +54,7 @@ def _clustered_kernel(counts: Floats, ratios: Floats, dispersion: float) -> Floa
 
 
 def information(total: Floats, ratios: Floats) -> Floats:
+    """n (diag(p) - p p'): the Fisher information of n victims about the log-ratios."""
     shares = blocks.to_shares(ratios)[1:]
     return np.asarray(total * shares * (np.eye(len(shares))[:, :, None] - shares[:, None]))
 

@@ -27,7 +27,9 @@ class SharePosterior:
 
     @property
     def coefficients(self) -> Floats:
+        """Beta for the standardised columns: ratios by columns by draws."""
         return self.core[:, : self.layout.columns]
 
     def mu(self, rows: ShareRows) -> Floats:
+        """X beta + area effect + time effect: ratios by rows by draws."""
         return self.layout.predictor(self.core, self.areas, rows)

@@ -26,6 +26,8 @@ ZERO_COUNT = 0.5
 
 
 class ShareModel(Enum):
+    """The three models, by the names that a reader sees."""
+
     COUNTS = "Counts"
     INDEPENDENT = "Independent log-ratios"
     SHARED = "Log-ratios with a shared effect"
@@ -33,6 +35,8 @@ class ShareModel(Enum):
 
 @dataclass(frozen=True)
 class ShareRows:
+    """Each row's counts, covariates, area and time step."""
+
     counts: Floats
     """Classes by rows, the reference class first."""
     matrix: Floats
@@ -46,10 +50,12 @@ class ShareRows:
         return len(self.area)
 
     def take(self, rows: Ints | slice) -> "ShareRows":
+        """These rows alone."""
         numbers = self.area[rows], self.step[rows], self.key[rows]
         return ShareRows(self.counts[:, rows], self.matrix[rows], *numbers)
 
     def log_ratios(self) -> Floats:
+        """ln(count / reference count), with half a victim in place of none."""
         logs = np.log(np.where(self.counts > 0, self.counts, ZERO_COUNT))
         return np.asarray(logs[1:] - logs[0])
 
@@ -70,7 +76,9 @@ class Structure:
 
     @property
     def levels(self) -> list[str]:
-        return ["row", *["area"] * (self.areas > 0), *["time"] * (len(self.times) > 0)]
+        """Those that have effects, in the order of the hyperparameters."""
+        present = {"row": True, "area": self.areas > 0, "time": len(self.times) > 0}
+        return [level for level, has_effects in present.items() if has_effects]
 
     @property
     def sds_per_level(self) -> int:
@@ -78,7 +86,7 @@ class Structure:
         shared = self.model is ShareModel.SHARED or (
             self.model is ShareModel.COUNTS and self.ratios > 1
         )
-        return self.ratios + shared
+        return self.ratios + 1 if shared else self.ratios
 
     def coefficient_precisions(self) -> tuple[Floats, Floats]:
         """The prior precision of beta is the Kronecker product of these, by column and by ratio."""
@@ -88,10 +96,12 @@ class Structure:
         return np.diag(sds**-2), 2 * (np.eye(self.ratios) - 1 / (self.ratios + 1))
 
     def variances(self, hyper: Floats, level: str) -> Floats:
+        """A level's s_j^2 for each ratio, then the shared s_0^2 if there is one."""
         first = self.levels.index(level) * self.sds_per_level
         return np.exp(2 * hyper[first : first + self.sds_per_level])
 
     def covariance(self, hyper: Floats, level: str) -> Floats:
+        """diag(s_j^2) + s_0^2: that of a level's effects on the log-ratios."""
         variances = self.variances(hyper, level)
         return np.asarray(np.diag(variances[: self.ratios]) + variances[self.ratios :].sum())
 
@@ -116,11 +126,12 @@ class Structure:
         return precision - beside - beside.T, float(np.log(fresh).sum())
 
     def start(self) -> Floats:
+        """The hyperparameters at the count model's prior means."""
         log_sds = [LOG_SD_PRIOR[0]] * (len(self.levels) * self.sds_per_level)
-        return np.array(log_sds + [PERSISTENCE_PRIOR[0]] * ("time" in self.levels))
+        return np.array([*log_sds, PERSISTENCE_PRIOR[0]] if "time" in self.levels else log_sds)
 
     def log_prior(self, hyper: Floats) -> tuple[float, Floats]:
-        """With its gradient."""
+        """The hyperparameters' log density, without its constant, and its gradient."""
         if self.model is not ShareModel.COUNTS:  # Gamma(1, 1) on each precision.
             precisions = np.exp(-2 * hyper)
             return float((-2 * hyper - precisions).sum()), 2 * precisions - 2

@@ -1,6 +1,7 @@
 """The fitted shares of each row, area and period, from the posterior's draws."""
 
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ class ShareEstimate:
 
     @classmethod
     def of(cls, draws: NDArray[np.floating[Any]]) -> "ShareEstimate":
+        """Summaries over the last axis, which holds the draws."""
         ordered, tail = np.sort(draws), round(0.025 * (draws.shape[-1] - 1))
         mean, sd = draws.mean(axis=-1, dtype=float), draws.std(axis=-1)
         return cls(
@@ -76,6 +78,7 @@ def with_severe(prepared: Prepared, values: Floats) -> Floats:
 def summarise(
     prepared: Prepared, posterior: SharePosterior, seed: int, progress: Progress
 ) -> Shares:
+    """Turn draws of the log-ratios into shares, and pool them by victims for areas and periods."""
     rows, victims, structure = prepared.rows, prepared.victims, posterior.layout.structure
     draws, size, fitted = posterior.hyper.shape[1], victims.counts.shape[1], prepared.fitted
     counts, totals = with_severe(prepared, rows.counts), rows.counts.sum(axis=0)
@@ -165,7 +168,7 @@ def _period_pool(prepared: Prepared, classes: int, draws: int) -> _Pool | None:
     )
     if len(times) < 2:
         return None
-    period //= -(-len(times) // _MOST_PERIODS)
+    period //= ceil(len(times) / _MOST_PERIODS)
     # In a period without victims, each area weighs as it does in the others.
     totals = rows.counts.sum(axis=0)
     usual = np.bincount(rows.area, totals) / np.maximum(np.bincount(rows.area, totals > 0), 1)

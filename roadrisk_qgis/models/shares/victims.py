@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import ceil
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ..design import Covariate, Design, Term, describe_left_out, usable_rows
 from ..errors import InputError
 from ..limits import MAX_SHARE_AREAS, MAX_SHARE_CLASSES, MAX_SHARE_COEFFICIENTS, MAX_SHARE_ROWS
 from ..regression import EXACTLY_COLLINEAR, Dropped, drop_collinear
+from ..severe import default_severe
 from .gaussian import Layout
 from .structure import ShareModel, ShareRows, Structure
 
@@ -21,11 +23,13 @@ _MOST_LINKS = 40_000_000
 
 @dataclass(frozen=True)
 class Victims:
+    """The input's counts by class, with each row's covariates, area and period."""
+
     classes: Sequence[str]
     counts: Floats
     """Classes by rows, NaN where unknown."""
     reference: int = 0
-    severe: Sequence[int] = (-1,)
+    stated_severe: Sequence[int] = ()
     covariates: Sequence[Covariate] = ()
     reference_levels: Mapping[str, str] = field(default_factory=dict)
     area: Ints | None = None
@@ -36,6 +40,17 @@ class Victims:
     surely_counts: bool = False
 
     @property
+    def severe(self) -> Sequence[int]:
+        """The positions in `classes` of those whose joint share is mapped."""
+        return self.stated_severe or default_severe(len(self.classes))
+
+    @property
+    def ratio_names(self) -> list[str]:
+        """Each log-ratio, as ln(class / reference)."""
+        reference, *others = (self.classes[k] for k in self.order)
+        return [f"ln({name} / {reference})" for name in others]
+
+    @property
     def order(self) -> list[int]:
         """The classes as the models have them: the reference first."""
         return [self.reference, *(k for k in range(len(self.classes)) if k != self.reference)]
@@ -43,6 +58,8 @@ class Victims:
 
 @dataclass(frozen=True)
 class Prepared:
+    """The table after its checks, with its design matrix and its rows in the models' order."""
+
     victims: Victims
     design: Design
     dropped: list[Dropped]
@@ -55,18 +72,33 @@ class Prepared:
     times: Floats
     are_counts: bool
 
+    @property
+    def rows_with_zeros(self) -> int:
+        """How many rows of the fit have a class without a victim."""
+        return int((self.rows.counts[:, : self.fitted] == 0).any(axis=0).sum())
+
+    @property
+    def repeats_periods(self) -> bool:
+        """Whether any period has several rows."""
+        times = self.victims.time
+        return times is not None and len(np.unique(times[self.places])) < len(self.places)
+
     def layout(self, model: ShareModel, dispersion: float = 1.0) -> Layout:
+        """A model's structure on the rows of the fit, with the effects that they can support."""
         rows, of_counts = self.rows.take(slice(self.fitted)), model is ShareModel.COUNTS
         areas = int(self.rows.area.max()) + 1
         # An area with a single row has that row's effect, and no other.
         repeated = of_counts and 1 < areas < len(self.rows)
         varies = of_counts and np.ptp(rows.step) > 0
-        change, times = self.design.to_user_units(), self.times[: None if varies else 0]
+        change, times = self.design.to_user_units(), self.times if varies else np.empty(0)
         ratios = len(rows.counts) - 1
-        return Layout(Structure(model, ratios, change, areas * repeated, times, dispersion), rows)
+        return Layout(
+            Structure(model, ratios, change, areas if repeated else 0, times, dispersion), rows
+        )
 
 
 def prepare(victims: Victims, model: ShareModel) -> Prepared:
+    """Check the counts, leave out the rows with gaps, and sort the rest by their content."""
     counts, size = victims.counts, victims.counts.shape[1]
     if not 2 <= len(counts) <= MAX_SHARE_CLASSES:
         raise InputError(f"CLASSES needs 2 to {MAX_SHARE_CLASSES} fields, and has {len(counts)}.")
@@ -172,7 +204,7 @@ def _with_reference(term: Term, level: str) -> Term:
 def _time_steps(time: Floats, most: int) -> tuple[Floats, Ints]:
     """Each step's time, and each row's step. In a long series, neighbouring periods share one."""
     distinct, period = np.unique(time, return_inverse=True)
-    together = -(-len(distinct) // most)
+    together = ceil(len(distinct) / most)
     times = distinct[::together]
     typical = np.median(np.diff(times)) if len(times) > 1 else 1.0
     return (times - times[0]) / typical, period // together

@@ -15,6 +15,8 @@ _LEAST_TRIALS = 3
 
 
 class ForecastVerdict(Enum):
+    """Whether the law's errors are below the simple rule's: significantly, just, or not at all."""
+
     BETTER = auto()
     UNCLEAR = auto()
     NO_BETTER = auto()
@@ -33,6 +35,8 @@ class Trials:
 
 @dataclass(frozen=True)
 class Check:
+    """The errors of the law and of the simple rule, on rows that the fit had not seen."""
+
     by_year: bool
     """A back-test against last year's deaths, or else leave-one-out against one common rate."""
     trials: int
@@ -41,6 +45,11 @@ class Check:
     rule_error: float
     coverage_95: float
     verdict: ForecastVerdict
+
+    @property
+    def too_narrow(self) -> bool:
+        """Whether the intervals' coverage is over two standard errors below 95%."""
+        return bool(self.coverage_95 < 0.95 - 2 * np.sqrt(0.95 * 0.05 / self.trials))
 
 
 def back_test(

@@ -32,6 +32,8 @@ class Records:
 
 @dataclass(frozen=True)
 class GroupFit:
+    """One group's line in both of its forms, and its test."""
+
     name: str
     rows: Ints
     """Those in the fit, by year."""
@@ -44,6 +46,8 @@ class GroupFit:
 
 @dataclass(frozen=True)
 class SmeedFit:
+    """Every group's fit, and each row's expected deaths with their 95% prediction interval."""
+
     records: Records
     groups: list[GroupFit]
     classic: Floats
@@ -60,14 +64,41 @@ class SmeedFit:
 
     @property
     def forecast_rows(self) -> Ints:
+        """The rows that have a prediction and no deaths, group by group."""
         return np.concatenate([group.forecast_rows for group in self.groups])
 
     @property
     def used_rows(self) -> Ints:
+        """The rows that the lines were fitted to, group by group."""
         return np.concatenate([group.rows for group in self.groups])
+
+    @property
+    def observed_ratio(self) -> Floats:
+        """Each row's deaths over its fitted deaths."""
+        return self.records.deaths / np.maximum(self.fitted, 1e-9)
+
+    @property
+    def fitted_error(self) -> float:
+        """sum |fitted - deaths| / sum deaths, over the rows of the fit."""
+        return self._error(self.fitted)
+
+    @property
+    def classic_error(self) -> float:
+        """The same for the classic law."""
+        return self._error(self.classic)
+
+    @property
+    def classic_ratio(self) -> float:
+        """The classic law's deaths over the observed ones, in all the rows of the fit."""
+        return float(self.classic[self.used_rows].sum() / self.records.deaths[self.used_rows].sum())
+
+    def _error(self, expected: Floats) -> float:
+        observed = self.records.deaths[self.used_rows]
+        return float(np.abs(expected[self.used_rows] - observed).sum() / observed.sum())
 
 
 def fit_smeed(records: Records, progress: Progress = SILENT) -> SmeedFit:
+    """Fit ln(F/P) = ln alpha + beta ln(V/P) to each group, and test it on rows held out."""
     size, population = len(records.deaths), records.population
     motorisation = np.log(records.vehicles / population)
     gaps = {"no vehicles or no population": np.isnan(motorisation)}
@@ -108,7 +139,10 @@ def fit_smeed(records: Records, progress: Progress = SILENT) -> SmeedFit:
             trials = leave_one_out(rows, line, motorisation, deaths, population)
         else:
             trials = back_test(rows, year, motorisation, deaths, population)
-        ahead, forms = every[np.isnan(deaths[every])], (line.form(True), line.form(False))
+        ahead, forms = (
+            every[np.isnan(deaths[every])],
+            (line.form(per_vehicle=True), line.form(per_vehicle=False)),
+        )
         groups.append(GroupFit(name, rows, ahead, *forms, trials, judge([trials], deaths, year)))
 
     least, most = _VEHICLES_PER_PERSON

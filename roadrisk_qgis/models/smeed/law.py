@@ -49,12 +49,15 @@ class Line:
         return self._matrix(motorisation) @ self._fit.coefficients, quantile * spread
 
     def leverage(self, motorisation: Floats) -> Floats:
+        """h = x' (X'X)^-1 x at each of these values of ln(V/P)."""
         return quadratic_form(self._matrix(motorisation), self._fit.unscaled_covariance)
 
     def form(self, per_vehicle: bool) -> Form:
+        """The coefficients and the analysis of variance, with ln(F/V) or ln(F/P) as response."""
         fit, origin = self._fit, np.zeros(1)
         ln_alpha = float(self.predict(origin)[0][0])
-        beta = float(fit.coefficients[1] / self._scale - per_vehicle)
+        slope = float(fit.coefficients[1] / self._scale)
+        beta = slope - 1 if per_vehicle else slope
         spread = len(fit.residuals) * self._scale**2
         explained, left = beta**2 * spread, fit.error_variance * fit.degrees_of_freedom
         statistic = explained / max(fit.error_variance, 1e-300)
