@@ -56,8 +56,10 @@ def over_time(series: RateSeries, dated: bool, unit: RateUnit) -> Figure:
         axes.plot(when, observed, ".", color=ORANGE, markersize=size, label="Observed")
         axes.plot(when, unit.per * series.expected, color=BLUE, linewidth=1, label="Expected")
         if series.interval:
-            band = (unit.per * end for end in series.interval)
-            axes.fill_between(when, *band, color=BLUE, alpha=0.2, linewidth=0, label="95% interval")
+            low, high = (unit.per * end for end in series.interval)
+            axes.fill_between(
+                when, low, high, color=BLUE, alpha=0.2, linewidth=0, label="95% interval"
+            )
         axes.set(title=shortened(unit.label, 50))
         if dated and len(times) <= 12 and (when == when.astype("M8[Y]")).all():
             axes.set_xticks(when, when.astype("M8[Y]").astype(str))

@@ -46,7 +46,7 @@ RANK = Field(
 RISK_CLASS = Field(
     "risk_class",
     "Risk class (5 is worst)",
-    "From 1, very likely fewer crashes than similar sites, to 5, very likely more and in the top 5%",
+    "From 1, very likely fewer crashes than similar sites, to 5, very likely far more",
     Role.MODEL_OUTCOME,
     whole=True,
     in_tip=False,

@@ -96,9 +96,10 @@ def _finding(result: Screening, checks: ScreeningChecks, unrecorded_count: str) 
     holdout, curves = checks.holdout, checks.curves
     when = "a year" if rows.stated_years else "in the period"
     if worst.sites:
+        excess = number(float(f"{worst.yearly_excess:.2g}"), 2)
         lines = [
             f"Look first at {worst.sites:,} of {sites:,} sites: together they have about "
-            f"{number(float(f'{worst.yearly_excess:.2g}'), 2)} more crashes {when} than similar sites.",
+            f"{excess} more crashes {when} than similar sites.",
             f"They are in the top {TOP_SHARE:.0%} by excess crashes per {result.per}, and each "
             f"very likely (over {VERY_LIKELY:.0%}) has an excess.",
         ]

@@ -69,7 +69,7 @@ class Checks:
         return np.quantile((self.replicates == 0).mean(axis=1), [0.025, 0.975])
 
     def envelope(self, ranks: Ints, prior: bool) -> Floats:
-        """The 2.5%, 50% and 97.5% quantiles of the simulated counts at these ranks in a data set."""
+        """The 2.5%, 50% and 97.5% quantiles of the count at these ranks in a simulated set."""
         ordered = np.sort(self.prior_replicates if prior else self.replicates)
         return np.quantile(ordered[:, ranks], [0.025, 0.5, 0.975], axis=0)
 
