@@ -22,22 +22,33 @@ def touching_pairs(polygons: Geometries, progress: Progress = SILENT) -> Ints:
     """Queen neighbours, as two rows. Gaps of a metre, left by rounding, do not part them."""
     sizes = np.sqrt(shapely.area(polygons))
     gap = min(_GAP_METRES, float(np.nanmedian(sizes)) / 1000)
-    tree = shapely.STRtree(polygons)
+    # Part by part, because scattered areas would compare every part of one with all of another.
+    # The more detailed of two comes first, since that is the one that gets prepared.
+    parts, area = shapely.get_parts(polygons, return_index=True)
+    if not len(parts):
+        return np.empty((2, 0), dtype=np.int64)
+    order = np.argsort(-shapely.get_num_coordinates(parts), kind="stable")
+    parts, area = parts[order], area[order]
+    tree = shapely.STRtree(parts)
 
-    def of_part(part: slice) -> Ints:
-        boxes = shapely.box(*(shapely.bounds(polygons[part]) + np.array([-1, -1, 1, 1]) * gap).T)
+    def of_chunk(chunk: slice) -> Ints:
+        boxes = shapely.box(*(shapely.bounds(parts[chunk]) + np.array([-1, -1, 1, 1]) * gap).T)
         one, other = tree.query(boxes)
-        one, other = (index[one + part.start < other] for index in (one, other))
+        wanted = (one + chunk.start < other) & (area[one + chunk.start] != area[other])
+        one, other = one[wanted], other[wanted]
         if len(one) > 20 * _MAX_MEAN_NEIGHBOURS * len(boxes):
             raise _overlapping()
         # Copies, because a prepared geometry must stay on one thread.
-        own = shapely.from_wkb(shapely.to_wkb(polygons[part]))
+        own = shapely.from_wkb(shapely.to_wkb(parts[chunk]))
         shapely.prepare(own)
-        near = shapely.intersects(own[one], polygons[other])
-        near[~near] = shapely.dwithin(own[one[~near]], polygons[other[~near]], gap)
-        return np.array([one[near] + part.start, other[near]], dtype=np.int64)
+        near = shapely.intersects(own[one], parts[other])
+        near[~near] = shapely.dwithin(own[one[~near]], parts[other[~near]], gap)
+        return np.array([area[one[near] + chunk.start], area[other[near]]], dtype=np.int64)
 
-    pairs = np.hstack(in_chunks(of_part, len(polygons), 500, progress))
+    low, high = np.sort(np.hstack(in_chunks(of_chunk, len(parts), 500, progress)), axis=0)
+    shape = (len(polygons), len(polygons))
+    distinct = np.unique(np.ravel_multi_index((low, high), shape))
+    pairs = np.array(np.unravel_index(distinct, shape), dtype=np.int64)
     if 2 * pairs.shape[1] > _MAX_MEAN_NEIGHBOURS * len(polygons):
         raise _overlapping()
     return pairs

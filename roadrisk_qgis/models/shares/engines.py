@@ -76,8 +76,13 @@ def own_effect_roots(structure: Structure, hypers: Floats) -> Floats:
 def row_noise(keys: Ints, ratios: int, draws: int, seed: int) -> Floats:
     """Standard normal draws that depend on each row's key, and not on its place in a run."""
     table = _noise_table(ratios, 8 * draws, seed)
-    starts = np.abs(np.sin(keys + 1.0) * 1e8).astype(np.int64) % (7 * draws)
+    starts = _scrambled(keys) % (7 * draws)
     return np.stack([table[:, start : start + draws] for start in starts], axis=1)
+
+
+def _scrambled(keys: Ints) -> Ints:
+    """A hash: the sine's later digits have no pattern. Another would change every seed's draws."""
+    return np.abs(np.sin(keys + 1.0) * 1e8).astype(np.int64)
 
 
 @lru_cache(maxsize=1)
