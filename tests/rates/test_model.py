@@ -217,6 +217,6 @@ def test_numbered_periods_have_no_dates():
 def test_areas_of_many_parts_are_neighbours_once_and_not_their_own():
     cells, owner = squares(6), np.random.default_rng(0).integers(12, size=36)
     areas = np.array([shapely.MultiPolygon(list(cells[owner == k])) for k in range(12)] + [None])
-    touch = np.triu(shapely.dwithin(areas[:, None], areas, 0.01), 1)
+    touch = np.triu([shapely.intersects(area, areas) for area in areas], 1)
     assert 0 < touch.sum() < 66
     np.testing.assert_array_equal(touching_pairs(areas), np.nonzero(touch))
