@@ -16,9 +16,6 @@ from ..framework import covariate_parameters as covariates
 from ..framework.job import Job
 
 _FIELDS = ("COUNT", "AADT", "LENGTH", "SITE_ID", "GROUP", "HOLDOUT")
-_PERIOD = "period"
-_AGGREGATED = (_PERIOD, "start", "days")
-"""The fields by which the output of aggregatecrashes is known."""
 
 
 def length_unit(job: Job) -> Unit:
@@ -31,8 +28,6 @@ def read_sites(job: Job, progress: Progress) -> tuple[InputTable, Rows]:
     if leaks := explaining & {count.lower(), later.lower()}:
         raise InputError(f"'{min(leaks)}' holds the crashes, so it cannot also explain them.")
     wanted = [*names, job.text("LABEL"), *covariates.fields(job)]
-    if all(job.fields_of("INPUT").lookupField(name) >= 0 for name in _AGGREGATED):
-        wanted.append(_PERIOD)
     table, lines = _read_with_lines(job, progress, wanted)
     job.require_own_count(table, count, "COUNT")
     columns = table.columns
@@ -108,10 +103,8 @@ def _years(job: Job, table: InputTable) -> float | None:
 
 
 def _recorded_years(table: InputTable, field: str) -> float | None:
-    account, periods = table.note(field).account, table.columns.get(_PERIOD)
-    if not account or (periods and len(set(periods.labels())) > 1):
-        return None  # The record is of all periods together, and a row is of one.
-    return account.duration
+    account = table.note(field).account
+    return account.duration if account else None
 
 
 def _in_years(years: float) -> str:
