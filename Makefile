@@ -1,10 +1,12 @@
 RUN := scripts/run
+# The demo, the benchmarks and the screenshots borrow the tests' made-up data and helpers.
+WITH_TESTS := $(RUN) sh -c 'PYTHONPATH="$$PYTHONPATH:$(CURDIR)/tests" exec python "$$@"' python
 BAYESIAN_TESTS := $(wildcard tests/rates/test_*.py tests/shares/test_*.py tests/models/test_bayes*.py) tests/shipping/test_contents.py
 
 .PHONY: demo test test-oldest lint bench package docs screenshots gui
 
 demo:  ## Run the tools on example data, and leave a project, maps and reports in demo/
-	$(RUN) python scripts/demo.py demo
+	$(WITH_TESTS) scripts/demo.py demo
 
 test:  ## Run the tests; TESTS=tests/FILE picks some
 	$(RUN) python -m pytest -n 2 --dist loadfile --max-worker-restart 0 $(TESTS)
@@ -20,7 +22,7 @@ lint:
 	$(RUN) bandit --quiet --recursive __init__.py processing_algorithms roadrisk_qgis
 
 bench:  ## Time the tools beside their peers; BENCH=NAME picks benchmarks/bench_NAME.py
-	$(RUN) python benchmarks/run.py $(BENCH)
+	$(WITH_TESTS) benchmarks/run.py $(BENCH)
 
 package:  ## Build the plugin zip in dist/
 	python3 scripts/package.py dist
@@ -30,7 +32,7 @@ docs:  ## Renew the tools' pages and the texts to translate
 	$(RUN) python scripts/translations.py
 
 screenshots:  ## Renew the tutorial's pictures
-	$(RUN) python scripts/screenshots.py
+	$(WITH_TESTS) scripts/screenshots.py
 
 gui:  ## Start the QGIS desktop with the plugin on
 	$(RUN) qgis $(wildcard demo/roadrisk.qgz)

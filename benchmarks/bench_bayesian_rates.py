@@ -3,7 +3,6 @@
 import json
 import logging
 import shutil
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import cmdstanpy
 import geopandas
 import numpy as np
 import pandas
+from rates import cases as rate_cases
 
 from roadrisk.roadrisk_qgis.models.bayes.diagnostics import effective_draws
 from roadrisk.roadrisk_qgis.models.bayes.stan import Sampling, compiled_program
@@ -22,9 +22,6 @@ from roadrisk.roadrisk_qgis.models.rates.model import RateModel
 from roadrisk.roadrisk_qgis.models.rates.nuts import Nuts
 
 from measure import HERE, Row, Timing, public_data, time_call, time_tool, typical
-
-sys.path.append(str(HERE.parent / "tests"))
-from rates import cases as rate_cases
 
 logging.getLogger("cmdstanpy").addHandler(logging.NullHandler())
 

@@ -3,17 +3,14 @@
 import json
 import os
 import re
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from unittest.mock import patch
 
 from workloads import SIZES, Inputs, workloads
 
-from measure import HERE, Row, Split, Timing, time_command, time_tool
-
-sys.path.append(str(HERE.parent / "tests"))
 from harness import in_desktop
+from measure import HERE, Row, Split, Timing, time_command, time_tool
 
 
 def benchmark(folder: Path) -> Iterator[Row | Split]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import geopandas
 import numpy as np
 import shapely
+from kriging.valleys import draw_along_roads, simulate_valleys
 from scipy import linalg, sparse
 from scipy.sparse import csgraph
 
@@ -15,7 +16,6 @@ from roadrisk.roadrisk_qgis.models.kriging.network_kriging import Method, Roads,
 from roadrisk.roadrisk_qgis.models.kriging.observations import Observations, Sample
 from roadrisk.roadrisk_qgis.models.kriging.regression_kriging import KrigingSettings
 from roadrisk.roadrisk_qgis.models.places import midpoints
-from roadrisk.roadrisk_qgis.models.simulation.valleys import draw_along_roads, simulate_valleys
 
 from measure import Row, Timing, public_data, time_call, time_tool, typical
 

@@ -1,7 +1,5 @@
 """severityshap beside the published recipe, at the size of a country, and its explorer."""
 
-import sys
-
 import geopandas
 import numpy as np
 import pandas
@@ -17,8 +15,6 @@ from roadrisk.roadrisk_qgis.models.severity.factors import Coded, Factor, Kind
 from roadrisk.roadrisk_qgis.models.severity.model import Recipe
 
 from measure import HERE, Row, Timing, public_data, time_call, time_command, time_tool, typical
-
-sys.path.append(str(HERE.parent / "tests"))
 
 TOOL = "roadrisk:severityshap"
 BERLIN = {

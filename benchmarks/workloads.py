@@ -1,19 +1,14 @@
 """A run of every tool on a simulated region of any size. Each needs those before it."""
 
-import sys
 from pathlib import Path
 
 import geopandas
 import pandas
 import shapely
-
-from roadrisk.roadrisk_qgis.models.simulation.fleet import simulate_fleet
-from roadrisk.roadrisk_qgis.models.simulation.region import CRASHES_PER_SEGMENT
-
-from measure import HERE
-
-sys.path.append(str(HERE.parent / "tests"))
 from importing import files as crash_files
+from smeed.fleet import simulate_fleet
+
+from roadrisk.roadrisk_qgis.models.simulation.region import CRASHES_PER_SEGMENT
 
 SIZES = {"town": 500, "state": 20_000, "ten states": 200_000}
 """Segments. Each has 5.5 crashes on average."""

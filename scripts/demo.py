@@ -7,8 +7,7 @@ import sys
 from pathlib import Path
 
 from demo_maps import Map, save_index, save_project_and_maps
-
-from roadrisk.roadrisk_qgis.models.simulation.fleet import simulate_fleet
+from smeed.fleet import simulate_fleet
 
 ROADS, CRASHES, STATIONS, AREAS = (
     f"example.gpkg|layername={name}" for name in ("roads", "crashes", "stations", "areas")

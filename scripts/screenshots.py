@@ -5,7 +5,6 @@ It needs xvfb-run, the public data of the tests (ROADRISK_DATA), and `make demo`
 
 import os
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 
@@ -17,7 +16,6 @@ IMAGES = ROOT / "docs" / "images"
 
 
 def main() -> None:
-    sys.path.append(str(ROOT / "tests"))
     from harness import in_desktop
 
     data = Path(os.environ.get("ROADRISK_DATA", ROOT.parent / "shared" / "data"))

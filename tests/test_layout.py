@@ -77,3 +77,15 @@ def test_no_two_classes_share_a_name():
     )
     names = Counter(node.name for _, node in found if isinstance(node, ast.ClassDef))
     assert not [name for name, count in names.items() if count > 1]
+
+
+def test_what_is_public_in_the_models_says_what_it_is():
+    public = [(file, node) for file, node in definitions_in(MODELS) if node.name[0] != "_"]
+    methods = [
+        (file, method)
+        for file, node in public
+        for method in node.body
+        if isinstance(node, ast.ClassDef) and isinstance(method, ast.FunctionDef)
+        if method.name[0] != "_"
+    ]
+    assert not [f"{file}: {n.name}" for file, n in public + methods if not ast.get_docstring(n)]

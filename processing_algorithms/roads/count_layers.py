@@ -12,21 +12,18 @@ from ...roadrisk_qgis.models.lineage import Account
 from ...roadrisk_qgis.models.roads.crash_counts import REASONS, Counts, Matches, Outcome
 from ...roadrisk_qgis.palette import BLUE
 from . import count_fields as f
+from .count_accounts import CountAccounts
 
 
 def count_layer(
-    roads: InputLayer, counts: Counts, prefix: str, account: Account
+    roads: InputLayer, counts: Counts, prefix: str, accounts: CountAccounts
 ) -> tuple[Features, Symbology]:
-    """Styled by count: a map of raw ratios would be led by the roads with a single crash.
-
-    `account` names the subset and the weight, if there are any.
-    """
-    plain = replace(account, subset="", weight="")
+    """Styled by count: a map of raw ratios would be led by the roads with a single crash."""
     made = [
-        f.CRASHES.of(counts.crashes, plain),
-        f.SUBSET.of(counts.subset, plain.where(account.subset)),
-        f.RATIO.of(counts.ratio, replace(account, weight="")),
-        f.WEIGHTED.of(counts.weighted, replace(account, subset="")),
+        f.CRASHES.of(counts.crashes, accounts.crashes),
+        f.SUBSET.of(counts.subset, accounts.subset),
+        f.RATIO.of(counts.ratio, accounts.ratio),
+        f.WEIGHTED.of(counts.weighted, accounts.weighted),
     ]
     note = f" ({prefix.strip('_')})" if prefix else ""
     fields = [
@@ -50,10 +47,7 @@ def matched_layer(
     fields = [f.ROAD_ID.of(road_ids[rows]), f.DISTANCE.of(matches.distance[rows])]
     if junction_ids is not None:
         fields.append(f.JUNCTION_ID.of(junction_ids[rows]))
-    joined, account = (
-        Joined(roads, matches.road[rows], "road_"),
-        replace(account, subset="", weight=""),
-    )
+    joined = Joined(roads, matches.road[rows], "road_")
     return extended(crashes, _prefixed(prefix, fields), rows, joined, account=account), Plain(BLUE)
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...roadrisk_qgis.models.errors import InputError
@@ -110,6 +109,7 @@ class CountCrashes(Tool):
             match_beside_junctions,
             match_crashes,
         )
+        from .count_accounts import CountAccounts
         from .count_layers import count_layer, matched_layer, unmatched_layer
 
         prefix, reach = job.text("PREFIX"), job.number("MAX_DISTANCE")
@@ -128,21 +128,14 @@ class CountCrashes(Tool):
         subset = computed["SUBSET"].truths() if "SUBSET" in computed else None
         weights = computed["WEIGHT"].numbers() if "WEIGHT" in computed else None
 
-        account = job.account(crashes, wanted, "FILTER")
-        account = replace(account, subset=job.condition("SUBSET"), weight=job.condition("WEIGHT"))
-
         matching, write = job.step("Matching", 0.45, 0.6), job.outputs.features
-        junction_ids, warnings = None, []
+        junction_ids, warnings = None, list[str]()
         if job.given("JUNCTIONS"):
             radius, waiting = job.number("JUNCTION_RADIUS"), matching.held()
             junctions = job.read("JUNCTIONS", waiting, frame=roads.frame)
             require_overlap(roads, junctions, radius + reach)
             near = match_crashes(junctions.geometry, crashes.geometry, radius, wanted, waiting)
             junction_ids = np.where(near.matched, junctions.ids[near.road], np.nan)
-            counts = count_crashes(junctions.geometry, near, subset, weights)
-            near_one = account.where(f"they are within {radius:g} m of a junction")
-            write("JUNCTION_OUTPUT", *count_layer(junctions, counts, prefix, near_one), waiting)
-            warnings = [f"At junctions: {warning}" for warning in counts.warnings]
             matches = match_beside_junctions(
                 roads.geometry, crashes.geometry, reach, near.matched, wanted, matching
             )
@@ -150,16 +143,19 @@ class CountCrashes(Tool):
             matches = match_crashes(roads.geometry, crashes.geometry, reach, wanted, matching)
         counts = count_crashes(roads.geometry, matches, subset, weights)
 
-        account = replace(account, match_distance=reach).less(*matches.lost())
-        on_roads_only = "" if junction_ids is None else "they are not at a junction"
+        accounts = on_road = CountAccounts.of(job, crashes, matches, subset)
 
         writing = job.step("Writing", 0.6, 1)
-        write(
-            "OUTPUT",
-            *count_layer(roads, counts, prefix, account.where(on_roads_only)),
-            writing.part(0, 0.2),
-        )
-        counted = matched_layer(crashes, roads, matches, prefix, account, junction_ids)
+        if junction_ids is not None:
+            there = count_crashes(junctions.geometry, near, subset, weights)
+            near_one = accounts.where(f"they are within {radius:g} m of a junction")
+            write(
+                "JUNCTION_OUTPUT", *count_layer(junctions, there, prefix, near_one), writing.held()
+            )
+            warnings = [f"At junctions: {warning}" for warning in there.warnings]
+            on_road = accounts.where("they are not at a junction")
+        write("OUTPUT", *count_layer(roads, counts, prefix, on_road), writing.part(0, 0.2))
+        counted = matched_layer(crashes, roads, matches, prefix, accounts.crashes, junction_ids)
         write("MATCHED", *counted, writing.part(0.2, 0.8))
         write("UNMATCHED", *unmatched_layer(crashes, matches, prefix), writing.part(0.8, 1))
 

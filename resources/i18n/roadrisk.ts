@@ -278,7 +278,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>The areas' fields, then period, start, days, partial, crashes, n_&lt;class&gt;, the sums and the covariates.</source>
+   <source>A row for each area and period, with the areas' fields first. New fields: [area], period, start, days, partial, crashes, n_[kind], [sum], [covariate].</source>
    <extracomment>aggregatecrashes</extracomment>
    <translation type="unfinished" />
   </message>
@@ -288,7 +288,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>Each with its reason.</source>
+   <source>The rows of CRASHES that are in no area or period. New fields: reason.</source>
    <extracomment>aggregatecrashes</extracomment>
    <translation type="unfinished" />
   </message>
@@ -368,7 +368,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>The input's fields, then sev_share, sev_lo, sev_hi, p_exceed, and each class's p_&lt;class&gt;, lo_&lt;class&gt; and hi_&lt;class&gt;.</source>
+   <source>The input's rows, with their fields and shares. New fields: sev_share, sev_lo, sev_hi, p_exceed, p_[class], lo_[class], hi_[class], period_no.</source>
    <extracomment>areashares</extracomment>
    <translation type="unfinished" />
   </message>
@@ -728,7 +728,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>The input's fields, then fitted, fit_lo, fit_hi, rate, rate_lo, rate_hi, rel_risk, p_exceed, and for rows without a count, count_lo and count_hi.</source>
+   <source>The input's rows, with their fields and estimates. New fields: fitted, fit_lo, fit_hi, rate, rate_lo, rate_hi, rel_risk, p_exceed, count_lo, count_hi, period_no, time_from, time_to.</source>
    <extracomment>bayesianrates</extracomment>
    <translation type="unfinished" />
   </message>
@@ -738,7 +738,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>The same features, styled by p_exceed.</source>
+   <source>The same features, styled by p_exceed. New fields: fitted, fit_lo, fit_hi, rate, rate_lo, rate_hi, rel_risk, p_exceed, count_lo, count_hi, period_no, time_from, time_to.</source>
    <extracomment>bayesianrates</extracomment>
    <translation type="unfinished" />
   </message>
@@ -908,7 +908,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>The roads' fields, then crashes, subset, ratio and weighted.</source>
+   <source>The roads, with their fields and counts. New fields: crashes, subset, ratio, weighted.</source>
    <extracomment>countcrashes</extracomment>
    <translation type="unfinished" />
   </message>
@@ -918,7 +918,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>The junctions' fields, then the same counts. Written if there are junctions.</source>
+   <source>The junctions' fields, then the same counts. Written if there are junctions. New fields: crashes, subset, ratio, weighted.</source>
    <extracomment>countcrashes</extracomment>
    <translation type="unfinished" />
   </message>
@@ -928,7 +928,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>The counted crashes, each with its road's fields and its distance from it. One at a junction has junc_fid in place of match_fid, and its nearest road's fields.</source>
+   <source>The counted crashes, each with its road's fields and its distance from it. One at a junction has junc_fid in place of match_fid, and its nearest road's fields. New fields: match_fid, match_m, junc_fid.</source>
    <extracomment>countcrashes</extracomment>
    <translation type="unfinished" />
   </message>
@@ -938,7 +938,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>The crashes that were not counted, each with its reason.</source>
+   <source>The crashes that were not counted, each with its reason. New fields: reason.</source>
    <extracomment>countcrashes</extracomment>
    <translation type="unfinished" />
   </message>
@@ -1058,7 +1058,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>Needs districts. Quality measures, observed against expected severity, and each factor value's mean effect.</source>
+   <source>Needs districts. Quality measures, observed against expected severity, and each factor value's mean effect. New fields: district, crashes, accuracy, recall, precision, f1, log_loss, base_loss, severe, expected, odds_ratio, or_lo, or_hi, verdict, stands_out, fx_[factor_value], vs_[factor_value].</source>
    <extracomment>districtseverity</extracomment>
    <translation type="unfinished" />
   </message>
@@ -1068,7 +1068,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>The crashes with predicted, a probability per class, top_factor and the SHAP values.</source>
+   <source>The crashes, each with its prediction and the SHAP values that explain it. New fields: predicted, raised_for, lift, p_[severity], correct, uncertainty, top_factor, district, road_[field], base_[severity], shap_[factor]_[severity].</source>
    <extracomment>districtseverity</extracomment>
    <translation type="unfinished" />
   </message>
@@ -1123,7 +1123,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>Gets the layers roads, crashes, stations, readings and areas. Others are kept.</source>
+   <source>Gets the layers roads, crashes, stations, readings and areas. Others are kept. New fields: road_id, road_class, aadt, lanes, speed_kmh, snowfall, true_ratio, true_mean, date, year, month, hour, surface, light, severity, station_id, elevation, air_temp, true_snow, true_temp, air_temp, precip, area_id, population, daily_vkm.</source>
    <extracomment>exampledata</extracomment>
    <translation type="unfinished" />
   </message>
@@ -1233,7 +1233,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>The worst first: rank, name, route, length_m, crashes, weighted, per_km, harm_share.</source>
+   <source>The worst first. New fields: rank, name, route, length_m, crashes, weighted, per_km, harm_share.</source>
    <extracomment>highinjurynetwork</extracomment>
    <translation type="unfinished" />
   </message>
@@ -1508,7 +1508,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>The source's columns, then severity, year, month, weekday, hour, date, surface, light and the format's other conditions.</source>
+   <source>A point for each crash, with the source's columns first. New fields: severity, year, month, weekday, hour, date, surface, light, [condition].</source>
    <extracomment>importcrashes</extracomment>
    <translation type="unfinished" />
   </message>
@@ -1518,7 +1518,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>The rows that were not imported, each with its file, line, reason and content.</source>
+   <source>The rows that were not imported. New fields: file, line, reason, content.</source>
    <extracomment>importcrashes</extracomment>
    <translation type="unfinished" />
   </message>
@@ -1813,7 +1813,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>The targets' fields, then each value and its standard error, which ends in _se.</source>
+   <source>The targets, with their fields and their weather. New fields: station, period, start, days_read, [value], [value]_se.</source>
    <extracomment>krigeweather</extracomment>
    <translation type="unfinished" />
   </message>
@@ -2033,7 +2033,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>The input's fields, then trend, pred, pred_se, p_exceed, loo_pred, loo_se, component.</source>
+   <source>The roads, with their fields and predictions. New fields: trend, pred, pred_se, p_exceed, loo_pred, loo_se, component.</source>
    <extracomment>networkkriging</extracomment>
    <translation type="unfinished" />
   </message>
@@ -2108,7 +2108,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>Example: on the example region, choose its roads and crashes, road_class as the road class, and 5 years.</source>
+   <source>Example: on the example region, choose its roads and crashes, and road_class as the road class.</source>
    <extracomment>networkscreening</extracomment>
    <translation type="unfinished" />
   </message>
@@ -2163,7 +2163,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>How many years the counted crashes cover. Without it the ranks are the same, but there are no yearly figures or crash rates.</source>
+   <source>How many years the counted crashes cover. By default it is taken from their dates. If those do not tell, the ranks are the same, but there are no yearly figures or crash rates.</source>
    <extracomment>networkscreening</extracomment>
    <translation type="unfinished" />
   </message>
@@ -2193,7 +2193,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>The input's fields, then predicted, expected, exp_lo, exp_hi, excess, p_excess, score, rank, risk_class, rate and crit_rate.</source>
+   <source>The sites, with their fields, their excess and their rank. New fields: predicted, expected, exp_lo, exp_hi, excess, p_excess, score, rank, risk_class, rate, crit_rate.</source>
    <extracomment>networkscreening</extracomment>
    <translation type="unfinished" />
   </message>
@@ -2333,6 +2333,16 @@
    <translation type="unfinished" />
   </message>
   <message>
+   <source>What kriges the map and the features. PyKrige uses all features as neighbours, takes up to 2,000 of them, and can need minutes where Built in needs seconds.</source>
+   <extracomment>regressionkriging</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
+   <source>PyKrige</source>
+   <extracomment>regressionkriging</extracomment>
+   <translation type="unfinished" />
+  </message>
+  <message>
    <source>Prediction, standard error, and probability above the threshold.</source>
    <extracomment>regressionkriging</extracomment>
    <translation type="unfinished" />
@@ -2343,7 +2353,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>The input's fields, then trend, pred, pred_se, p_exceed, loo_pred and loo_se.</source>
+   <source>The input, with its fields and predictions. New fields: trend, pred, pred_se, p_exceed, loo_pred, loo_se.</source>
    <extracomment>regressionkriging</extracomment>
    <translation type="unfinished" />
   </message>
@@ -2368,7 +2378,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>Example: on the output of Count crashes on roads, choose crashes as the count, the traffic field, the number of years, and road class as a covariate.</source>
+   <source>Example: on the output of Count crashes on roads, choose crashes as the count, the traffic field, and road class as a covariate.</source>
    <extracomment>screennetwork</extracomment>
    <translation type="unfinished" />
   </message>
@@ -2388,7 +2398,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>Whole numbers, such as the field crashes.</source>
+   <source>Whole numbers, such as the field crashes, and not a weighted total.</source>
    <extracomment>screennetwork</extracomment>
    <translation type="unfinished" />
   </message>
@@ -2398,7 +2408,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>How many years each feature's count covers. Crash rates need it. With a site id, it is 1 by default.</source>
+   <source>How many years each feature's count covers. Crash rates need it. By default the years that Count crashes on roads recorded; failing that, 1 with a site id.</source>
    <extracomment>screennetwork</extracomment>
    <translation type="unfinished" />
   </message>
@@ -2638,12 +2648,12 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>The roads' fields, then seg_id, parent_id, len_share, length_m and component.</source>
+   <source>The pieces, each with the fields of its road. New fields: seg_id, parent_id, len_share, length_m, component.</source>
    <extracomment>segmentroads</extracomment>
    <translation type="unfinished" />
   </message>
   <message>
-   <source>A point for each: junc_id, legs, and the traffic as entering, major and minor.</source>
+   <source>A point for each junction. New fields: junc_id, legs, entering, major, minor.</source>
    <extracomment>segmentroads</extracomment>
    <translation type="unfinished" />
   </message>
@@ -2653,7 +2663,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>A short line across each near miss.</source>
+   <source>A short line across each near miss. New fields: gap_m, from_seg, to_seg, separates.</source>
    <extracomment>segmentroads</extracomment>
    <translation type="unfinished" />
   </message>
@@ -2753,7 +2763,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>The nearest road's fields become factors, except ids, names, counts of crashes and what only tells the region. To pick the fields yourself, see the advanced parameters.</source>
+   <source>The nearest road's fields become factors, except ids, names, what was made from crashes and what only tells the region. To pick the fields yourself, see the advanced parameters.</source>
    <extracomment>severityshap</extracomment>
    <translation type="unfinished" />
   </message>
@@ -2863,7 +2873,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>Needs roads. The factor with the largest mean effect on each road's crashes.</source>
+   <source>Needs roads. The factor with the largest mean effect on each road's crashes. New fields: crashes, top_factor, top_effect, leading, fx_[factor].</source>
    <extracomment>severityshap</extracomment>
    <translation type="unfinished" />
   </message>
@@ -2873,7 +2883,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>A table of mean SHAP values by district, observed class and predicted class.</source>
+   <source>A table of mean SHAP values by district, observed class and predicted class. New fields: district, observed, predicted, crashes, top_factor, abs_[factor], mean_[factor].</source>
    <extracomment>severityshap</extracomment>
    <translation type="unfinished" />
   </message>
@@ -2883,7 +2893,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>Needs districts. A table of observed and expected severity, with intervals.</source>
+   <source>Needs districts. A table of observed and expected severity, with intervals. New fields: district, factor, value, crashes, effect, severe, expected, odds_ratio, or_lo, or_hi, verdict.</source>
    <extracomment>severityshap</extracomment>
    <translation type="unfinished" />
   </message>
@@ -3113,7 +3123,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>The input's fields, then smeed, fitted, fit_lo, fit_hi, error and obs_ratio.</source>
+   <source>The input's rows, with their fields and expected deaths. New fields: smeed, fitted, fit_lo, fit_hi, error, obs_ratio, fit_year.</source>
    <extracomment>smeed</extracomment>
    <translation type="unfinished" />
   </message>
@@ -3193,7 +3203,7 @@
    <translation type="unfinished" />
   </message>
   <message>
-   <source>The regions' fields, then each one's variogram, its error measures, and the verdict.</source>
+   <source>The regions, each with its variogram, its error measures and its verdict. New fields: features, nugget, part_sill, sill, range_m, sampling, mse, mean_std, rmse, ase, rmsse, log_score, all_mse, all_mean_std, all_rmse, all_ase, all_rmsse, all_log_score, hot_own, hot_all, gain, p_value, differs_in, verdict.</source>
    <extracomment>stationarity</extracomment>
    <translation type="unfinished" />
   </message>

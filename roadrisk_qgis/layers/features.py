@@ -47,7 +47,6 @@ class NewField:
     """Store floats as integers. They are floats only so that they can be NaN."""
     in_tip: bool = True
     note: FieldNote = field(default_factory=FieldNote)
-    comment: str = ""
 
     def __post_init__(self) -> None:
         # In a map tip, other characters could become code.
@@ -59,7 +58,7 @@ class NewField:
             self.name, _FIELD_TYPES["i" if self.whole else self.values.dtype.kind]
         )
         definition.setAlias(self.alias)
-        definition.setComment(self.note.in_comment(self.comment) or self.comment)
+        definition.setComment(self.note.in_comment(""))
         return definition
 
     def column(self, rows: Ints, typed: bool) -> Array:
@@ -161,7 +160,7 @@ def extended(
 ) -> Features:
     """The table's features with `new_fields` appended. `rows`, ascending, picks or repeats some.
 
-    If `reshape` cuts a feature into several, the numbers that they copy are marked as its.
+    If `reshape` cuts a feature into several, the values that they copy are marked as its.
     """
     rows = np.arange(len(table)) if rows is None else rows
     first = np.searchsorted(rows, np.arange(len(table) + 1))
@@ -276,9 +275,10 @@ def _merge_fields(
             definition.setConstraints(QgsFieldConstraints())
             name = original.name()
             note = group.note(name)
-            if cut and original.isNumeric() and name.lower() != KEY:
+            if cut and name.lower() != KEY:  # Text too, since a CSV file's numbers are text.
                 note = replace(note, copied=True)
-            definition.setComment(note.in_comment(original.comment()))
+            shown = note if original.isNumeric() else replace(note, copied=False)
+            definition.setComment(shown.in_comment(original.comment()))
             notes.append(note)
             if name.lower() in placed or (prefix and name.lower() == KEY):
                 definition.setName(unused_name(f"{prefix}{name}{suffix}", reserved))

@@ -6,7 +6,6 @@ import numpy as np
 from qgis.core import Qgis, QgsExpression, QgsFeatureRenderer, QgsFeatureRequest
 
 from ..models.arrays import Floats, scatter
-from .features import NewField
 from .styles import Graduated, Names
 
 
@@ -35,9 +34,8 @@ class LatestOnTop:
         return renderer
 
 
-def period_numbers(time: Floats) -> NewField:
+def period_numbers(time: Floats) -> Floats:
     """Each row's rank in time, since labels such as 'Apr 2020' do not sort."""
     known = np.isfinite(time)
     order = np.unique(time[known], return_inverse=True)[1].astype(float)
-    ranks = scatter(order + 1, known, len(time))
-    return NewField("period_no", "Period number", ranks, whole=True, in_tip=False)
+    return scatter(order + 1, known, len(time))

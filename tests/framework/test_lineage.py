@@ -73,6 +73,12 @@ def test_the_record_survives_a_format_and_a_later_tool(where, tmp_path, server):
         assert notes["late_crashes"].account.years == (2021,)
 
 
+def test_a_subset_has_its_own_years():
+    notes = lineage(counted(FILTER=None, SUBSET="year < 2021")["OUTPUT"]).fields
+    assert [notes[name].account.duration for name in ("crashes", "subset")] == [3, 2]
+    assert notes["subset"].account.losses == (Loss(14, 40, "too far from any road"),)
+
+
 def test_roles_survive_qgiss_own_tools(tmp_path):
     import processing
 
@@ -82,13 +88,13 @@ def test_roles_survive_qgiss_own_tools(tmp_path):
     assert lineage(part).fields["weighted"] == FieldNote(Role.WEIGHTED_TOTAL)
 
 
-def test_only_cutting_marks_a_number_as_its_parents():
-    roads = counted(ROADS=lines(*ROADS, total=[5, 6], name=["a", "b"]))["OUTPUT"]
+def test_only_cutting_marks_a_value_as_its_parents():
+    roads = counted(ROADS=lines(*ROADS, total=[5, 6], text=["7", "8"]))["OUTPUT"]
     for longest, cut in ((50, True), (500, False)):
         notes = lineage(run("segmentroads", INPUT=roads, MAX_LENGTH=longest)["OUTPUT"]).fields
         copied = {name for name, note in notes.items() if note.copied}
-        assert copied >= {"total", "crashes"} if cut else not copied
-        assert not copied & {"name", "length_m"} and notes["crashes"].role is Role.CRASH_COUNT
+        assert copied >= {"total", "text", "crashes"} if cut else not copied
+        assert "length_m" not in copied and notes["crashes"].role is Role.CRASH_COUNT
 
 
 def test_a_layers_own_filter_and_selection_are_part_of_the_account(qgis_new_project):

@@ -7,6 +7,7 @@ import pytest
 import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from kriging.valleys import draw_along_roads, simulate_valleys
 from scipy import optimize, sparse
 from scipy.sparse import csgraph
 
@@ -24,7 +25,6 @@ from roadrisk.roadrisk_qgis.models.kriging.variogram import Variogram, Variogram
 from roadrisk.roadrisk_qgis.models.latent.network_field import NetworkField
 from roadrisk.roadrisk_qgis.models.places import midpoints
 from roadrisk.roadrisk_qgis.models.simulation.fields import random_field
-from roadrisk.roadrisk_qgis.models.simulation.valleys import draw_along_roads, simulate_valleys
 
 
 def fit(streets, values, method=Method.NETWORK_FIELD, sizes=None, covariates=(), **options):

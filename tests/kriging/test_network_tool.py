@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pytest
 import shapely
+from kriging.valleys import draw_along_roads, simulate_valleys
 
 from roadrisk.roadrisk_qgis.models.places import midpoints
-from roadrisk.roadrisk_qgis.models.simulation.valleys import draw_along_roads, simulate_valleys
 
 from harness import (
     ORIGIN,

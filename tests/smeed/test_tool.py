@@ -8,8 +8,8 @@ import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
 from qgis.core import QgsFeatureRequest
+from smeed.fleet import simulate_fleet
 
-from roadrisk.roadrisk_qgis.models.simulation.fleet import simulate_fleet
 from roadrisk.roadrisk_qgis.models.smeed.checks import ForecastVerdict
 from roadrisk.roadrisk_qgis.models.smeed.forecast import Records, fit_smeed
 

@@ -2,8 +2,7 @@ import tempfile
 from pathlib import Path
 
 import pandas
-
-from roadrisk.roadrisk_qgis.models.simulation.fleet import simulate_fleet
+from smeed.fleet import simulate_fleet
 
 OPTIONS = {}
 

@@ -18,6 +18,8 @@ _ANY_DISTANCE = 1e8
 
 
 class Outcome(IntEnum):
+    """What became of a crash when it was matched to the roads."""
+
     MATCHED = 0
     FILTERED = 1
     NO_LOCATION = 2
@@ -44,6 +46,7 @@ class Matches:
 
     @property
     def matched(self) -> Bools:
+        """On a road, and not at a junction."""
         return np.asarray(self.outcome == Outcome.MATCHED)
 
     @property
@@ -52,13 +55,16 @@ class Matches:
         return np.asarray(self.matched | (self.outcome == Outcome.AT_JUNCTION))
 
     def unmatched_by_reason(self) -> dict[str, int]:
+        """How many crashes each reason kept off the roads, for the reasons that apply."""
         counts = np.bincount(self.outcome, minlength=len(Outcome))
         return {reason: int(counts[kind]) for kind, reason in REASONS.items() if counts[kind]}
 
-    def lost(self) -> tuple[dict[str, int], int]:
+    def lost(self, among: Bools | None = None) -> tuple[dict[str, int], int]:
         """By reason, the wanted crashes that were not counted; and how many were wanted."""
-        lost = self.unmatched_by_reason()
-        return lost, len(self.outcome) - lost.pop(REASONS[Outcome.FILTERED], 0)
+        rows = slice(None) if among is None else among
+        some = Matches(self.outcome[rows], self.road[rows], self.distance[rows])
+        lost = some.unmatched_by_reason()
+        return lost, len(some.outcome) - lost.pop(REASONS[Outcome.FILTERED], 0)
 
 
 @dataclass(frozen=True)

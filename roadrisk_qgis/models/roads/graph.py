@@ -38,10 +38,12 @@ class RoadGraph:
 
     @property
     def length(self) -> Floats:
+        """Each edge's length in metres."""
         return self.stop - self.start
 
     @property
     def feature(self) -> Ints:
+        """The road feature that each edge lies on."""
         return self.lines.feature[self.lines.part_at(self.start)]
 
     @property
@@ -56,6 +58,7 @@ def build_graph(
     levels: Labels | None = None,
     progress: Progress = SILENT,
 ) -> RoadGraph:
+    """Joins lines where they meet within `tolerance` metres. The coordinates are in metres."""
     if tolerance > MAX_TOLERANCE:
         raise InputError(f"The tolerance is in metres, and at most {MAX_TOLERANCE:g}.")
     lines = in_background(lambda: Lines.of(geometries), progress.held())

@@ -26,6 +26,7 @@ class Junctions:
 
     @property
     def without_traffic(self) -> int:
+        """How many junctions have no known entering traffic."""
         return int(np.isnan(self.entering).sum())
 
 

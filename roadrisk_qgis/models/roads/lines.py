@@ -33,6 +33,7 @@ class Lines:
 
     @classmethod
     def of(cls, geometries: Geometries) -> "Lines":
+        """Flattens line features whose coordinates are in metres."""
         parts, feature = shapely.get_parts(geometries, return_index=True)
         xy, part = shapely.get_coordinates(parts, return_index=True)
         source_vertex = np.arange(len(xy)) - np.searchsorted(feature[part], feature[part])
@@ -58,24 +59,30 @@ class Lines:
 
     @cached_property
     def last(self) -> Ints:
+        """Each part's last vertex."""
         return np.flatnonzero(np.diff(self.part, append=-1))
 
     @cached_property
     def starts(self) -> Floats:
+        """The position at which each part begins."""
         return self.position[self.first]
 
     @cached_property
     def stops(self) -> Floats:
+        """The position at which each part ends."""
         return self.position[self.last]
 
     @cached_property
     def lengths(self) -> Floats:
+        """Each part's length in metres."""
         return self.stops - self.starts
 
     def part_at(self, positions: Floats) -> Ints:
+        """The part that holds each position."""
         return np.searchsorted(self.starts - _BETWEEN_PARTS / 2, positions) - 1
 
     def points_at(self, positions: Floats) -> Floats:
+        """The x and y of each position, one row each."""
         if not len(positions):
             return np.empty((0, 2))
         return np.column_stack([np.interp(positions, self.position, axis) for axis in self.xy.T])

@@ -28,6 +28,7 @@ class Segments:
 
     @property
     def without_length(self) -> int:
+        """How many rows stand for a road feature that has no length to cut."""
         return int(np.isnan(self.start).sum())
 
     def row_at(self, positions: Floats) -> Ints:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 
 def fit_built_in(found: Approximation, seed: int, progress: Progress) -> SharePosterior:
+    """Draw the hyperparameters, and given each point the effects, from their normal posterior."""
     rng, layout = np.random.default_rng(seed), found.at_mode.layout
     # Small tables leave the hyperparameters uncertain, and large ones make each point dear.
     size = len(layout.rows)
@@ -40,6 +41,7 @@ def fit_built_in(found: Approximation, seed: int, progress: Progress) -> SharePo
 
 
 def fit_with_stan(found: Approximation, sampling: "Sampling", progress: Progress) -> SharePosterior:
+    """NUTS on resources/stan/shares.stan. `found` standardises it and gives its scores."""
     from ..bayes.stan import sample
 
     layout, structure = found.at_mode.layout, found.at_mode.layout.structure
@@ -67,14 +69,20 @@ def fit_with_stan(found: Approximation, sampling: "Sampling", progress: Progress
 
 
 def own_effect_roots(structure: Structure, hypers: Floats) -> Floats:
+    """The Cholesky factor of a row's own effects' prior covariance, draw by draw."""
     return blocks.root(np.stack([structure.own_effect_covariance(one) for one in hypers.T], axis=2))
 
 
 def row_noise(keys: Ints, ratios: int, draws: int, seed: int) -> Floats:
     """Standard normal draws that depend on each row's key, and not on its place in a run."""
     table = _noise_table(ratios, 8 * draws, seed)
-    starts = np.abs(np.sin(keys + 1.0) * 1e8).astype(np.int64) % (7 * draws)
+    starts = _scrambled(keys) % (7 * draws)
     return np.stack([table[:, start : start + draws] for start in starts], axis=1)
+
+
+def _scrambled(keys: Ints) -> Ints:
+    """A hash: the sine's later digits have no pattern. Another would change every seed's draws."""
+    return np.abs(np.sin(keys + 1.0) * 1e8).astype(np.int64)
 
 
 @lru_cache(maxsize=1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .region import YEARS, SimulatedLayer
+from roadrisk.roadrisk_qgis.models.simulation.region import YEARS, SimulatedLayer
 
 PAST_YEARS, FUTURE_YEARS = 25, 3
 TRUE_BETA = -1.7

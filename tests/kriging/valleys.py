@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from ..arrays import Floats, Geometries, Ints
-from ..latent.model import LatentModel
-from ..latent.network_field import Mesh, NetworkField
-from ..roads.graph import build_graph
+from roadrisk.roadrisk_qgis.models.arrays import Floats, Geometries, Ints
+from roadrisk.roadrisk_qgis.models.latent.model import LatentModel
+from roadrisk.roadrisk_qgis.models.latent.network_field import Mesh, NetworkField
+from roadrisk.roadrisk_qgis.models.roads.graph import build_graph
 
 BLOCK = 200.0
 
