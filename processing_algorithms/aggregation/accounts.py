@@ -34,31 +34,36 @@ def notes_of(
     if stated or crashes.counts is not None:
         rows = replace(rows, duration=None)
 
-    def account_of(field: str, weight: str = "") -> Account:
+    def account_of(field: str, weight: str = "", of_class: str | None = None) -> Account:
         """A field that an earlier tool counted brings its own account."""
         account = replace(rows, weight=weight)
         if earlier := table.note(field).account:
             account = earlier
-            for condition in rows.filters:
-                account = account.where(condition)
             if crashes.spans is not None:
                 account = replace(account, years=rows.years, duration=rows.duration)
         if totals.crashes.shape[1] > 1:
             account = replace(account, duration=None)
-        lost = {f"with {reason}": count for reason, count in totals.lost.items()}
         things = "crashes" if crashes.counts is None else "rows"
-        return account.where(_dated(timing)).less(lost, totals.wanted, things)
+        lost, wanted = totals.lost
+        if of_class is not None:
+            lost, wanted = totals.lost_by_class[of_class]
+            things = f"{things} of the class {of_class}"
+        reasons = {f"with {reason}": count for reason, count in lost.items()}
+        return account.where(_dated(timing)).less(reasons, wanted, things)
 
     def sum_note(name: str) -> FieldNote:
         source = table.note(name)
         role = source.role if source.role in _KEPT_BY_A_SUM else f.SUM.role
         return FieldNote(role, source.unit, account=account_of(name, weight=name))
 
-    account, kind = account_of(job.text("COUNT")), job.text("CLASS")
+    count, kind = job.text("COUNT"), job.text("CLASS")
     given = job.lineage("COVARIATE_TABLE").fields if job.given("COVARIATE_TABLE") else {}
     return TotalsNotes(
-        crashes=account,
-        classes={name: account.where(f"{kind} is {name}") for name in totals.classes},
+        crashes=account_of(count),
+        classes={
+            name: account_of(count, of_class=name).where(f"{kind} is {name}")
+            for name in totals.classes
+        },
         sums={name: sum_note(name) for name in totals.sums},
         covariates={name: _role_of_mean(note.role) for name, note in given.items()},
     )

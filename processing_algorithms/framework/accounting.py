@@ -1,14 +1,15 @@
 """Working out an input's lineage, and the account of the crashes that a tool counts."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
-from qgis.core import QgsProcessingFeatureSourceDefinition, QgsVectorLayer
+import pandas
+from qgis.core import QgsVectorLayer
 
-from ...roadrisk_qgis.layers.conditions import in_words
 from ...roadrisk_qgis.layers.reading import InputTable
 from ...roadrisk_qgis.layers.records import stored_record
 from ...roadrisk_qgis.models import clock
@@ -17,7 +18,7 @@ from ...roadrisk_qgis.models.dates import FIRST_YEAR, LAST_YEAR, parse_dates, ye
 from ...roadrisk_qgis.models.errors import InputError
 from ...roadrisk_qgis.models.lineage import Account, FieldNote, Lineage, Role
 from ...roadrisk_qgis.models.years import years_covered
-from .provenance import title_of
+from .provenance import conditions_of, title_of
 
 _OF_THE_CRASH = "(?:(?:crash|accident|collision|acc)[ _]?)?"
 _CALENDAR = {
@@ -41,19 +42,39 @@ def lineage_of(layer: QgsVectorLayer, value: object, warn: Callable[[str], None]
         field.name(): recorded.get(field.name().lower()) or FieldNote.of_comment(field.comment())
         for field in layer.fields()
     }
-    conditions = [in_words(layer.subsetString())]
-    if isinstance(value, QgsProcessingFeatureSourceDefinition):
-        conditions.append(in_words(value.filterExpression))
-        conditions.append("they were selected" if value.selectedFeaturesOnly else "")
-        conditions.append(
-            f"they are among the first {value.featureLimit}" * (value.featureLimit > 0)
-        )
     if stored.rows and not layer.subsetString() and stored.features != layer.featureCount():
         stored = Lineage()  # Another program has changed or replaced the crashes since.
     rows = stored.rows or Account(stored.sources or (title,))
+    conditions = conditions_of(layer, value)
     for condition in conditions:
         rows = rows.where(condition)
-    return Lineage(stored.sources or (title,), rows, fields)
+    if conditions:
+        fields = {
+            name: replace(
+                note, account=note.account and note.account.on_features(conditions), total=None
+            )
+            for name, note in fields.items()
+        }
+    return Lineage(stored.sources or (title,), rows, fields, conditions=tuple(conditions))
+
+
+def checked(table: InputTable, warn: Callable[[str], None]) -> Lineage:
+    """The table's lineage, without its accounts if a field no longer adds up as was recorded."""
+    for name in table.columns:
+        if (recorded := table.note(name).total) is None:
+            continue
+        found = float(pandas.to_numeric(table.data[name], errors="coerce").sum())
+        # Some formats keep only a few decimals.
+        if not math.isclose(found, recorded, rel_tol=1e-4, abs_tol=1e-6):
+            warn(
+                f"'{name}' of {table.title} adds up to {found:,.8g}, and its record says "
+                f"{recorded:,.8g}. The layer was changed or replaced since, so its recorded "
+                "filters, years and losses are not used."
+            )
+            notes = table.lineage.fields.items()
+            fields = {n: replace(note, account=None, total=None) for n, note in notes}
+            return replace(table.lineage, fields=fields)
+    return table.lineage
 
 
 def require_own_count(note: FieldNote, field: str, parameter: str) -> None:

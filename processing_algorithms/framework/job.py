@@ -3,9 +3,12 @@
 import math
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
+import pandas
 from qgis import utils
 from qgis.core import (
     Qgis,
@@ -40,13 +43,14 @@ from ...roadrisk_qgis.models.arrays import Bools
 from ...roadrisk_qgis.models.errors import Cancelled, InputError
 from ...roadrisk_qgis.models.grid import Bounds
 from ...roadrisk_qgis.models.limits import most_features
-from ...roadrisk_qgis.models.lineage import Account, Lineage
+from ...roadrisk_qgis.models.lineage import Account, FieldNote, Lineage
 from ...roadrisk_qgis.models.parsing import Column
 from ...roadrisk_qgis.models.progress import SILENT, Progress
 from . import lifetime
-from .accounting import account_of, calendar_fields, lineage_of, require_own_count
+from .accounting import account_of, calendar_fields, checked, lineage_of, require_own_count
 from .outputs import Outputs
-from .provenance import layers_of
+from .provenance import layers_of, title_of
+from .recognising import recognised_notes
 from .stopwatch import Stopwatch
 
 T = TypeVar("T")
@@ -191,8 +195,14 @@ class Job:
         if name not in self._lineages:
             layers = layers_of(self._tool, self._parameters, name, self._context)
             value = self._parameters.get(name)
-            self._lineages[name] = lineage_of(layers[0], value, self.warn) if layers else Lineage()
-            self.outputs.sources += self._lineages[name].sources
+            found = lineage_of(layers[0], value, self.warn) if layers else Lineage()
+            if found.fields and all(note == FieldNote() for note in found.fields.values()):
+                notes = recognised_notes(list(found.fields), partial(self._values_of, name))
+                found = replace(found, fields={**found.fields, **notes})
+            self._lineages[name] = found
+            self.outputs.sources += found.sources
+            if found.conditions:
+                self.outputs.conditions[title_of(layers[0])] = found.conditions
         return self._lineages[name]
 
     def account(self, crashes: InputTable, counted: Bools | None = None, by: str = "") -> Account:
@@ -265,7 +275,11 @@ class Job:
             if kinds == [kind] and found not in (None, needed):
                 raise InputError(f"{title} holds {found}, and the tool needs {needed} there.")
 
-    def _input(self, name: str) -> Input:
+    def _values_of(self, name: str, field: str) -> pandas.Series:
+        given = self._input(name, Lineage())
+        return read_table(given, self._context, self.progress.held(), [field]).data[field]
+
+    def _input(self, name: str, lineage: Lineage | None = None) -> Input:
         value, file = self._parameters.get(name), None
         layers = layers_of(self._tool, self._parameters, name, self._context)
         narrowed = isinstance(value, QgsProcessingFeatureSourceDefinition) and (
@@ -273,9 +287,10 @@ class Job:
         )
         if layers and not narrowed:
             file = FileTable.of(layers[0])
-        return Input(*self._source(name), self.lineage(name), file)
+        return Input(*self._source(name), lineage or self.lineage(name), file)
 
     def _noted(self, table: SomeTable) -> SomeTable:
+        table = replace(table, lineage=checked(table, self.warn))
         self._columns += table.columns.items()
         return table
 

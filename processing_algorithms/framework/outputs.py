@@ -1,6 +1,6 @@
 """A run's outputs. They reach their destinations together, at the end, or not at all."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -62,6 +62,8 @@ class Outputs:
         self.delivery = Delivery()
         self.sources: list[str] = []
         """The names of all that went into the results. `Job` adds those of the layers it reads."""
+        self.conditions: dict[str, Sequence[str]] = {}
+        """By layer, the filter and selection of each input that has any."""
         self.accounts: dict[str, Account] = {}
         """What the results rest on, by the name of each count. Add them before writing."""
         for definition in tool.destinationParameterDefinitions():
@@ -123,7 +125,7 @@ class Outputs:
         from ...roadrisk_qgis.reports.accounts import with_accounts
         from ...roadrisk_qgis.reports.render import to_html, to_json
 
-        report = with_accounts(report, self.accounts, self._sources())
+        report = with_accounts(report, self.accounts, self._sources(), self.conditions)
         self._feedback.pushInfo(" ".join([report.headline, *report.finding]))
         used = describe_parameters(self._tool, self._parameters, self._context)
         if self.wanted("REPORT"):

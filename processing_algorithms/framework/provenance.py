@@ -11,10 +11,13 @@ from qgis.core import (
     QgsProcessingFeatureSourceDefinition,
     QgsProcessingOutputLayerDefinition,
     QgsProcessingUtils,
+    QgsVectorLayer,
 )
 
+from ...roadrisk_qgis.layers.conditions import in_words
 from ...roadrisk_qgis.layers.destinations import Destination, FileDestination
 from ...roadrisk_qgis.layers.origins import layers_named_in, origins_of, shown_by
+from ...roadrisk_qgis.models.lineage import SELECTED, features_where
 from .wording import english_options
 
 _LAYER_KINDS = ("source", "vector", "raster", "multilayer")
@@ -92,9 +95,14 @@ def describe_parameters(
         if definition.isDestination():
             continue
         if kind in _LAYER_KINDS:
-            text = ", ".join(title_of(layer) for layer in layers_of(tool, *arguments))
-            if getattr(parameters.get(name), "selectedFeaturesOnly", False):
-                text += " (selected features)"
+            layers = layers_of(tool, *arguments)
+            text = ", ".join(map(title_of, layers))
+            if (
+                kind == "source"
+                and layers
+                and (only := conditions_of(layers[0], parameters.get(name)))
+            ):
+                text += f" ({features_where(only)})"
         elif kind == "enum":
             text = english_options(definition)[tool.parameterAsEnum(*arguments)]
         elif kind == "field":
@@ -109,6 +117,18 @@ def describe_parameters(
         if text:
             described[name] = text
     return described
+
+
+def conditions_of(layer: QgsVectorLayer, value: object) -> list[str]:
+    """In words, the layer's own filter and what the parameter's `value` adds to it."""
+    conditions = [in_words(layer.subsetString())]
+    if isinstance(value, QgsProcessingFeatureSourceDefinition):
+        conditions += [
+            in_words(value.filterExpression),
+            SELECTED * value.selectedFeaturesOnly,
+            f"they are among the first {value.featureLimit}" * (value.featureLimit > 0),
+        ]
+    return list(filter(None, conditions))
 
 
 def title_of(layer: QgsMapLayer) -> str:

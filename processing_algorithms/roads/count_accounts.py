@@ -7,7 +7,7 @@ import numpy as np
 from ...roadrisk_qgis.layers.reading import InputLayer
 from ...roadrisk_qgis.models.arrays import Bools, Floats
 from ...roadrisk_qgis.models.lineage import Account
-from ...roadrisk_qgis.models.roads.crash_counts import Matches, Outcome
+from ...roadrisk_qgis.models.roads.crash_counts import Counts, Matches, Outcome
 from ..framework.job import Job
 
 
@@ -37,5 +37,15 @@ class CountAccounts:
             replace(every, weight=job.condition("WEIGHT")),
         )
 
-    def where(self, condition: str) -> "CountAccounts":
-        return CountAccounts(*(account.where(condition) for account in vars(self).values()))
+    def where(self, condition: str, counts: Counts) -> "CountAccounts":
+        """`condition` has {} for the number of crashes in `counts`, or of those in the subset."""
+
+        def narrowed(account: Account, numbers: Floats) -> Account:
+            return account.where(condition.format(f"{np.nansum(numbers):,.0f}"))
+
+        return CountAccounts(
+            narrowed(self.crashes, counts.crashes),
+            narrowed(self.subset, counts.subset),
+            narrowed(self.ratio, counts.crashes),
+            narrowed(self.weighted, counts.crashes),
+        )

@@ -148,12 +148,14 @@ class CountCrashes(Tool):
         writing = job.step("Writing", 0.6, 1)
         if junction_ids is not None:
             there = count_crashes(junctions.geometry, near, subset, weights)
-            near_one = accounts.where(f"they are within {radius:g} m of a junction")
+            near_one = accounts.where(
+                f"they are among the {{}} within {radius:g} m of a junction", there
+            )
             write(
                 "JUNCTION_OUTPUT", *count_layer(junctions, there, prefix, near_one), writing.held()
             )
             warnings = [f"At junctions: {warning}" for warning in there.warnings]
-            on_road = accounts.where("they are not at a junction")
+            on_road = accounts.where("they are not among the {} at junctions", there)
         write("OUTPUT", *count_layer(roads, counts, prefix, on_road), writing.part(0, 0.2))
         counted = matched_layer(crashes, roads, matches, prefix, accounts.crashes, junction_ids)
         write("MATCHED", *counted, writing.part(0.2, 0.8))

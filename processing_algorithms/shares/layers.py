@@ -88,4 +88,5 @@ def _of_all(accounts: list[Account | None]) -> Account | None:
     if not known:
         return None
     common = (one for one in known[0].filters if all(one in other.filters for other in known))
-    return replace(known[0], filters=tuple(common), weight="")
+    losses = dict.fromkeys(loss for account in known for loss in account.losses)
+    return replace(known[0], filters=tuple(common), losses=tuple(losses), weight="")

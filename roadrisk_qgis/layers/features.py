@@ -61,6 +61,12 @@ class NewField:
         definition.setComment(self.note.in_comment(""))
         return definition
 
+    def note_with_total(self) -> FieldNote:
+        if not self.note.account or self.values.dtype.kind not in "if":
+            return self.note
+        numbers = np.asarray(self.values, dtype=float)
+        return replace(self.note, total=float(numbers[np.isfinite(numbers)].sum()))
+
     def column(self, rows: Ints, typed: bool) -> Array:
         """Its values at `rows`, for a `Batch`."""
         values = self.values[rows]
@@ -168,6 +174,9 @@ def extended(
     fields, notes, renamed = _merge_fields(
         table, joined, new_fields, repeats and reshape not in (None, WITHOUT_SHAPES)
     )
+    if joined or repeats or len(rows) != len(table):
+        notes = [replace(note, total=None) for note in notes]
+    notes += [new.note_with_total() for new in new_fields]
 
     def batches(typed: bool, progress: Progress) -> Iterator[Batch]:
         borrowed = (
@@ -219,7 +228,7 @@ def created(
             yield Batch(rows, [new.column(rows, typed) for new in new_fields], shapes)
 
     fields = _as_fields([new.definition() for new in new_fields])
-    notes = [new.note for new in new_fields]
+    notes = [new.note_with_total() for new in new_fields]
     return Features(fields, new_fields, geometry_type, crs, count, batches, notes=notes)
 
 
@@ -288,7 +297,7 @@ def _merge_fields(
             placed.add(definition.name().lower())
             definitions.append(definition)
     fields = _as_fields(definitions + [new.definition() for new in new_fields])
-    return fields, notes + [new.note for new in new_fields], renamed
+    return fields, notes, renamed
 
 
 def _as_fields(definitions: list[QgsField]) -> QgsFields:

@@ -4,7 +4,7 @@ Standard library only, because the tools declare their fields when the plugin st
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from enum import Enum
 from typing import Any
@@ -12,9 +12,11 @@ from typing import Any
 from .errors import InputError
 
 VERSION = 1
+SELECTED = "they were selected"
 _COPIED = "Copied whole from the feature that was cut"
 _UNIT = "Unit: "
 _BETWEEN = " | "
+_OF_ALL = ", before the features were narrowed down"
 
 
 class Role(Enum):
@@ -70,6 +72,14 @@ class Account:
         """The same crashes, narrowed by one more condition."""
         return replace(self, filters=tuple(dict.fromkeys(filter(None, (*self.filters, condition)))))
 
+    def on_features(self, conditions: Sequence[str]) -> "Account":
+        """Only the crashes on some of the features. The losses were those of all of them."""
+        losses = tuple(
+            replace(loss, reason=loss.reason.removesuffix(_OF_ALL) + _OF_ALL)
+            for loss in self.losses
+        )
+        return replace(self.where(f"they are on {features_where(conditions)}"), losses=losses)
+
     def less(self, lost: Mapping[str, int], total: int, things: str = "crashes") -> "Account":
         """With the numbers that a step left out, by reason, of the `total` that it was given."""
         new = (Loss(int(n), int(total), reason, things) for reason, n in lost.items() if n)
@@ -85,6 +95,8 @@ class FieldNote:
     copied: bool = False
     """Whether each piece of a cut feature has its parent's value, such as the parent's total."""
     account: Account | None = None
+    total: float | None = None
+    """The sum of its values, by which a later tool knows that the account still holds."""
 
     def in_comment(self, comment: str) -> str:
         """A field's comment with this note in place of any earlier one, but for the account."""
@@ -112,6 +124,8 @@ class Lineage:
     fields: Mapping[str, FieldNote] = field(default_factory=dict)
     features: int | None = None
     """How many it had when it was written."""
+    conditions: tuple[str, ...] = ()
+    """In words, an input's own filter and selection. They are not stored."""
 
     def to_json(self) -> str:
         """The stored form. An account that many fields share stands once."""
@@ -146,7 +160,11 @@ class Lineage:
             accounts = {None: None} | dict(enumerate(map(_account, record["accounts"])))
             fields = {
                 name: FieldNote(
-                    Role(n["role"]), str(n["unit"]), n["copied"], accounts[n["account"]]
+                    Role(n["role"]),
+                    str(n["unit"]),
+                    n["copied"],
+                    accounts[n["account"]],
+                    None if n.get("total") is None else float(n["total"]),
                 )
                 for name, n in record["fields"].items()
             }
@@ -156,6 +174,19 @@ class Lineage:
             raise
         except (ValueError, KeyError, TypeError, AttributeError):
             raise InputError("it is damaged") from None
+
+
+def features_where(conditions: Sequence[str]) -> str:
+    """Some of a layer's features, in words."""
+    which = "the selected features" if SELECTED in conditions else "the features"
+    others = [one for one in conditions if one != SELECTED]
+    return f"{which} where {all_of(others)}" if others else which
+
+
+def all_of(conditions: Sequence[str]) -> str:
+    """Conditions in words as one, with brackets where it would be misread."""
+    several = len(conditions) > 1
+    return " and ".join(f"({one})" if several and " or " in one else one for one in conditions)
 
 
 def _account(stored: dict[str, Any]) -> Account:

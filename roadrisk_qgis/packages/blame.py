@@ -18,6 +18,8 @@ def package_fault(who: str, error: Exception) -> str:
     named = (error.name or "").partition(".")[0] if isinstance(error, ImportError) else ""
     if named in statuses and statuses[named].missing:
         return missing_package(who, named)
+    if named in statuses and statuses[named].too_old:  # Rather than the one that imports it.
+        return statuses[named].problem
     if broken := next(reversed(loading), named if named in statuses else ""):
         return replace(statuses[broken], failure=describe_error(error)).problem
     if isinstance(error, ModuleNotFoundError):

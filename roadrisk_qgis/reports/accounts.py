@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ..models.lineage import Account, Loss
+from ..models.lineage import Account, Loss, all_of, features_where
 from ..models.wording import joined
 from .document import Report, Section, Table
 
@@ -12,12 +12,21 @@ _WORTH_SAYING, _ALARMING = 0.01, 0.3
 
 
 def with_accounts(
-    report: Report, accounts: Mapping[str, Account], sources: Sequence[str]
+    report: Report,
+    accounts: Mapping[str, Account],
+    sources: Sequence[str],
+    conditions: Mapping[str, Sequence[str]],
 ) -> Report:
-    """`accounts` is by what each is the account of, such as a field's name."""
+    """`accounts` is by what each is the account of, such as a field; `conditions` by layer."""
+    told = " ".join(one for account in accounts.values() for one in account.filters)
+    narrowed = [
+        f"Of {layer}, only {features_where(only)} were used."
+        for layer, only in conditions.items()
+        if features_where(only) not in told and not all(one in told for one in only)
+    ]
     summary = {**report.summary, "sources": list(sources), "counted": dict(accounts)}
     if not accounts:
-        finding = [*report.finding, f"Data: {joined(sources)}."]
+        finding = [*report.finding, " ".join([f"Data: {joined(sources)}.", *narrowed])]
         return replace(report, finding=finding, summary=summary)
     names: dict[Account, list[str]] = {}
     for name, account in accounts.items():
@@ -40,7 +49,7 @@ def with_accounts(
     blocks: list[str | Table] = [Table(["What", "Details"], rows, text_columns=2)]
     return replace(
         report,
-        finding=[*report.finding, " ".join(lines)],
+        finding=[*report.finding, " ".join([*lines, *narrowed])],
         caution=report.caution or any(loss.count >= _ALARMING * loss.total for loss in losses),
         sections=[*report.sections, Section("What was counted", blocks)],
         summary=summary,
@@ -50,9 +59,7 @@ def with_accounts(
 def _counted(account: Account, name: str) -> str:
     parts = [f"crashes from {joined(account.sources)}", _years(account)]
     if account.filters:
-        several = len(account.filters) > 1
-        each = (f"({one})" if several and " or " in one else one for one in account.filters)
-        parts.append(f"where {' and '.join(each)}")
+        parts.append(f"where {all_of(account.filters)}")
     if account.weight:
         parts.append(f"each weighted by {account.weight}")
     share = f"; the share of them where {account.subset}" if account.subset else ""

@@ -39,7 +39,10 @@ def test_counts_have_their_class_dates_years_and_losses(crashes):
         Loss(1, 731, "with a location outside the areas"),
         Loss(1, 731, "with no date"),
     )
-    assert found["n_fatal"].account == account.where("severity is fatal")
+    fatal, slight = found["n_fatal"].account, found["n_slight"].account
+    assert fatal.filters == (*account.filters, "severity is fatal")
+    assert fatal.losses == (Loss(1, 365, "with no date", "crashes of the class fatal"),)
+    assert [(loss.count, loss.total) for loss in slight.losses] == [(1, 366)]
     assert (found["n_fatal"].role, found["hurt"].role) == (Role.CRASH_COUNT, Role.VICTIM_COUNT)
     assert found["hurt"].account.weight == "hurt"
 

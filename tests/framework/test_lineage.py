@@ -65,7 +65,7 @@ def test_the_record_survives_a_format_and_a_later_tool(where, tmp_path, server):
         25,
         (Loss(10, 30, "too far from any road"),),
     )
-    assert lineage(output).fields["crashes"] == FieldNote(Role.CRASH_COUNT, account=expected)
+    assert lineage(output).fields["crashes"] == FieldNote(Role.CRASH_COUNT, "", False, expected, 20)
     if where != "a.csv":
         again = counted(ROADS=output, PREFIX="late_", FILTER="year = 2021")["OUTPUT"]
         notes = lineage(again).fields

@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+from qgis.core import QgsVectorLayer
 
 from harness import lines, memory_layer, points, read, refusal, run
 
@@ -152,3 +153,54 @@ def test_a_layer_without_a_record_has_its_count_named(tmp_path):
     layer = memory_layer("None", [None] * 40, night_ksi=np.arange(40) % 5)
     run(TOOL, INPUT=layer, COUNT="night_ksi", REPORT=tmp_path / "r.html")
     assert "night_ksi" in first_lines(tmp_path / "r.html")
+
+
+def exported(layer, path):
+    import processing
+
+    return processing.run("native:savefeatures", {"INPUT": layer, "OUTPUT": str(path)})["OUTPUT"]
+
+
+def test_the_record_of_a_file_that_was_replaced_is_not_believed(town, tmp_path):
+    counted(town, FILTER="severity = 'fatal'", OUTPUT=tmp_path / "a.shp")
+    replaced, report = exported(counted(town), tmp_path / "a.shp"), tmp_path / "report.html"
+    log = run(TOOL, INPUT=replaced, COUNT="crashes", METHOD=1, REPORT=report)["log"]
+    assert "was changed or replaced since" in log and "YEARS is" not in log
+    assert "fatal" not in first_lines(report)
+
+
+@pytest.mark.parametrize("prefix", ["", "late_"])
+@pytest.mark.parametrize("suffix", [".shp", ".geojson"])
+def test_our_fields_are_known_in_an_export_that_has_no_record(town, tmp_path, suffix, prefix):
+    def stored(name):
+        return (prefix + name)[: 10 if suffix == ".shp" else None]
+
+    whole = counted(town, WEIGHT="11", PREFIX=prefix)
+    kept = exported(whole, tmp_path / f"whole{suffix}")
+    assert "weighted total" in refusal(TOOL, INPUT=kept, COUNT=stored("weighted"))
+    for longest, name in ((50, "cut"), (1e6, "uncut")):
+        pieces = run("segmentroads", INPUT=whole, MAX_LENGTH=longest)["OUTPUT"]
+        given = {"INPUT": exported(pieces, tmp_path / f"{name}{suffix}"), "METHOD": 1}
+        if name == "cut":
+            assert "copied whole" in refusal(TOOL, **given, COUNT=stored("crashes"))
+        else:
+            assert len(read(run(TOOL, **given, COUNT=stored("crashes"))["OUTPUT"]))
+
+
+def test_a_filter_on_the_sites_is_in_the_first_lines(town, tmp_path):
+    report, far = tmp_path / "report.html", {"MAX_DISTANCE": 3}
+    for roads in (counted(town, **far), exported(counted(town), tmp_path / "a.geojson")):
+        layer = roads if isinstance(roads, QgsVectorLayer) else QgsVectorLayer(roads, "a")
+        layer.setSubsetString("aadt > 2000")
+        log = run(TOOL, INPUT=layer, COUNT="crashes", METHOD=1, REPORT=report)["log"]
+        text = first_lines(report)
+        assert text.count("the features where aadt is above 2000") == 1 and "replaced" not in log
+        assert ("before the features were narrowed down" in text) == (layer is roads)
+
+
+def test_the_crashes_that_went_to_junctions_are_in_the_first_lines(town, tmp_path):
+    junctions = run("segmentroads", INPUT=town["roads"], JUNCTIONS="TEMPORARY_OUTPUT")["JUNCTIONS"]
+    roads, report = counted(town, JUNCTIONS=junctions), tmp_path / "report.html"
+    missing = read(counted(town)).crashes.sum() - read(roads).crashes.sum()
+    run(TOOL, INPUT=roads, COUNT="crashes", METHOD=1, REPORT=report)
+    assert missing > 0 and f"not among the {missing:,.0f} at junctions" in first_lines(report)

@@ -62,7 +62,7 @@ def test_a_crashs_outcome_is_refused_in_either_layer(tmp_path, kind):
 
 def test_a_stored_model_that_uses_an_outcome_still_applies(town, tmp_path):
     roads = run("countcrashes", ROADS=town["roads"], CRASHES=town["crashes"])["OUTPUT"]
-    unmarked = saved(read(roads).drop(columns="fid", errors="ignore"), tmp_path / "roads.gpkg")
+    unmarked = saved(read(roads)[["crashes", "geometry"]], tmp_path / "roads.gpkg")
     chosen, path = given(town) | {"ROAD_NUMERIC": ["crashes"]}, tmp_path / "model.json"
     first = run("severityshap", ROADS=unmarked, MODEL_OUTPUT=path, **chosen)
     again = run("severityshap", ROADS=roads, MODEL=path, **chosen)

@@ -267,6 +267,7 @@ def test_the_nearest_roads_fields_become_factors(town, save):
         np.arange(len(roads)) % 7,
         roads.centroid.x.round(-3).rank(method="dense") // 4,
     )
+    roads["length_m"] = roads.length
     results = run(
         "severityshap",
         INPUT=town["crashes"],
@@ -279,6 +280,7 @@ def test_the_nearest_roads_fields_become_factors(town, save):
     own_speed = roads.set_index("road_id").speed_kmh[points.road_id].to_numpy()
     assert (points.road_speed_kmh == own_speed).mean() > 0.85
     assert "shap_road_class_fatal" in points and not {"road_crashes", "road_zone"} & set(points)
+    assert "length_m (tells only how the road was cut)" in results["log"]
     assert "zone (mostly tells the part of the map)" in results["log"]
     assert along.crashes.sum() == points.road_class.notna().sum()
     assert (along.top_factor.isna() == (along.crashes == 0)).all()

@@ -85,10 +85,9 @@ class Totals:
     reasons: Labels
     """Why each crash that was not counted was not."""
     left_out: dict[str, int]
-    wanted: int
-    """How many crashes are not dated outside the time that was asked for."""
-    lost: dict[str, int]
-    """`left_out`, of those alone."""
+    lost: tuple[dict[str, int], int]
+    """Of the crashes not dated outside the time asked for: `left_out`, and their number."""
+    lost_by_class: dict[str, tuple[dict[str, int], int]]
     warnings: list[str]
 
 
@@ -133,6 +132,11 @@ def aggregate(crashes: CrashesToCount, timing: Timing, progress: Progress = SILE
     why = np.full(size - int(counted.sum()), None, dtype=object)
     for reason, rows in reversed(gaps.items()):
         why[rows[~counted]] = reason
+
+    def lost(among: Bools) -> tuple[dict[str, int], int]:
+        reasons = why[among[~counted]]
+        return {r: n for r in left_out if (n := int((reasons == r).sum()))}, int(among.sum())
+
     return Totals(
         calendar=calendar,
         crashes=numbers,
@@ -141,10 +145,8 @@ def aggregate(crashes: CrashesToCount, timing: Timing, progress: Progress = SILE
         counted=counted,
         reasons=why,
         left_out=left_out,
-        wanted=int(wanted.sum()),
-        lost={
-            reason: n for reason in left_out if (n := int((why[wanted[~counted]] == reason).sum()))
-        },
+        lost=lost(wanted),
+        lost_by_class={name: lost(wanted & rows) for name, rows in members.items()},
         warnings=_warnings(crashes, counted, calendar, timing),
     )
 

@@ -12,6 +12,7 @@ from .factors import Coded, Factor, Kind
 
 _MOST_TEXTS = 30
 _IDENTIFIER = re.compile(r"(^|[\W_])(f?id|uid|objectid|component)(_?\d+)?$", re.IGNORECASE)
+_OF_THE_CUT = ("len_share", "length_m")
 _OUTCOME = re.compile(
     r"crash|accid|collis|unf[aä]ll|fatal|injur|kill|death|sever|ksi|^top_|^fx_"
     r"|(^|_)(subset|ratio|weighted|expected|exp_lo|exp_hi|excess|rank|risk_class|rate)$"
@@ -63,6 +64,8 @@ def _unfit(name: str, labels: Labels, kind: Kind) -> str:
         return "the same everywhere"
     if _IDENTIFIER.search(name) or (all_differ and all(text.isdigit() for text in distinct)):
         return "an id"
+    if name.lower() in _OF_THE_CUT:
+        return "tells only how the road was cut"
     if _OUTCOME.search(name):
         return "seems to be made from the crashes"
     if kind is Kind.CATEGORY and len(distinct) > _MOST_TEXTS:
