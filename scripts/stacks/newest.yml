@@ -22,6 +22,7 @@ dependencies:
   - openpyxl
   - postgis
   - pytest
+  - pytest-xdist
   - hypothesis
   - pip:
       - pytest-qgis

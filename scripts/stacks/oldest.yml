@@ -23,6 +23,7 @@ dependencies:
   - openpyxl
   - postgis
   - pytest
+  - pytest-xdist
   - hypothesis
   - pip:
       - pytest-qgis
