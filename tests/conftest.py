@@ -20,7 +20,13 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def plugin(qgis_app, qgis_processing):
+    import pyogrio  # noqa: F401
+    from osgeo import gdal
+
     import roadrisk
+
+    # Importing pyogrio turns GDAL's notes into Python warnings, which would count as the plugin's.
+    gdal.PushErrorHandler("CPLQuietErrorHandler")
 
     # pytest-qgis has made a new profile, which qgis_process inherits.
     profile = Path(os.environ["QGIS_CUSTOM_CONFIG_PATH"]) / "profiles" / "default" / "QGIS"

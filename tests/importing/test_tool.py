@@ -386,7 +386,6 @@ def test_mistakes_in_a_format_file(tmp_path, change, cause):
     assert cause in refusal("importcrashes", INPUT=path, FORMAT_FILE=tmp_path / "f.json")
 
 
-@pytest.mark.filterwarnings("ignore:Field .* of width 255")
 @pytest.mark.parametrize(
     ("output", "own_format"), [("a.gpkg", True), (None, True), ("a.shp", False)]
 )

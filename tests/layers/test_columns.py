@@ -93,6 +93,8 @@ def results_of(roads, folder):
 @settings(max_examples=4)
 @given(rows=ROWS, filtered=st.booleans())
 def test_both_ways_give_the_same(suffix, rows, filtered):
+    if suffix in (".fgb", ".gdb") and int(gdal.VersionInfo()) < 3_11_00_00:
+        pytest.skip("These store a date with a time, which this GDAL cannot give in columns")
     with tempfile.TemporaryDirectory() as name, pytest.MonkeyPatch.context() as patch:
         for module, size in ((batches, "_ROWS_AT_ONCE"), (features, "_TYPED_AT_ONCE")):
             patch.setattr(module, size, 4)

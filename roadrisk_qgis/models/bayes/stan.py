@@ -222,16 +222,21 @@ def _run_chains(executable: Path, folder: Path, sampling: Sampling, progress: Pr
 
 def _arguments(folder: Path, chain: int, sampling: Sampling) -> list[str]:
     """File names are relative, so spaces and accents in the folder's name never reach CmdStan."""
-    init = f"init{chain}.json"
+    init, settings = f"init{chain}.json", "save_cmdstan_config=1" * _reads_settings_files()
     return (
         f"id={chain + 1} random seed={sampling.seed} data file=data.json "
         f"init={init if (folder / init).exists() else 0.5} "
-        f"output file=chain{chain}.csv refresh=25 sig_figs=7 "
+        f"output file=chain{chain}.csv refresh=25 sig_figs=7 {settings} "
         f"method=sample num_warmup={sampling.warmup} "
         f"num_samples={sampling.draws * sampling.thinning} thin={sampling.thinning} "
         f"adapt delta={sampling.target_acceptance} "
         "algorithm=hmc metric=diag_e"
     ).split()
+
+
+def _reads_settings_files() -> bool:
+    """cmdstanpy 2 needs one per chain. A CmdStan that suits cmdstanpy 1 may not write any."""
+    return hasattr(_cmdstanpy(), "from_output_files")
 
 
 def _share_done(log: Path) -> float:
@@ -242,7 +247,11 @@ def _share_done(log: Path) -> float:
 def _read_chains(folder: Path, chains: int) -> dict[str, Floats]:
     """The program's variables and the sampler's own, each with its chains end to end."""
     files = [str(folder / f"chain{chain}.csv") for chain in range(chains)]
-    fit = _cmdstanpy().from_csv(files, "sample")
+    if _reads_settings_files():
+        settings = [str(folder / f"chain{chain}_config.json") for chain in range(chains)]
+        fit = _cmdstanpy().from_output_files([*files, *settings], "sample")
+    else:
+        fit = _cmdstanpy().from_csv(files, "sample")
     of_sampler = {name: by_chain.T.ravel() for name, by_chain in fit.method_variables().items()}
     return {**of_sampler, **fit.stan_variables()}
 
