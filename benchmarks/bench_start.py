@@ -19,4 +19,4 @@ print(time.perf_counter() - start)
 
 def benchmark(folder: Path) -> Iterator[Row]:
     timing = typical(lambda: Timing(float(time_command(["python", "-c", START]).output)))
-    yield Row("Enabling the plugin", "", timing)
+    yield Row("Enabling the plugin", "", timing, "limit", Timing(0.1), 1)

@@ -1,5 +1,6 @@
 """Unloading the plugin while its tools are running, queued or open in a dialog."""
 
+import gc
 import threading
 import weakref
 from collections.abc import Iterator
@@ -10,9 +11,12 @@ from qgis.PyQt import sip
 
 UNLOADED = "RoadRisk was unloaded, so the run was cancelled. Nothing was written."
 _PATIENCE_SECONDS = 30
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+"""At Python's usual 700, the collector walks a million geometries over and over."""
 
 _algorithms: "weakref.WeakSet[QgsProcessingAlgorithm]" = weakref.WeakSet()
 _running: list[int] = []
+_usual_thresholds: list[tuple[int, int, int]] = []
 _changed = threading.Condition()
 _unloaded = threading.Event()
 
@@ -29,12 +33,17 @@ def track(algorithm: QgsProcessingAlgorithm) -> None:
 @contextmanager
 def running() -> Iterator[None]:
     with _changed:
+        if not _running:
+            _usual_thresholds.append(gc.get_threshold())
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         _running.append(threading.get_ident())
     try:
         yield
     finally:
         with _changed:
             _running.remove(threading.get_ident())
+            if not _running:
+                gc.set_threshold(*_usual_thresholds.pop())
             _changed.notify_all()
 
 

@@ -1,6 +1,7 @@
 """Typed batches into a new GeoPackage, through GDAL's Arrow interface."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -32,17 +33,18 @@ def write_batches(path: Path, template: str, has_key: bool, batches: Iterable[Ba
             key, geometry = layer.GetFIDColumn(), layer.GetGeometryColumn()
             names = [key] * has_key + [field.GetName() for field in layer.schema]
             options = [f"FID={key}", *([f"GEOMETRY_NAME={geometry}"] if geometry else [])]
-            for batch in batches:
-                for part in _parts(batch.shapes):
-                    columns = {
-                        n: _column(c[part]) for n, c in zip(names, batch.columns, strict=True)
-                    }
-                    if geometry:
-                        columns[geometry] = _variable(batch.shapes[part], nanoarrow.binary())
-                    with strictly():
-                        layer.WriteArrow(
-                            _table(columns), createFieldsFromSchema=False, options=options
-                        )
+
+            def write(table: Any) -> None:
+                with strictly():
+                    layer.WriteArrow(table, createFieldsFromSchema=False, options=options)
+
+            # GDAL writes one batch while the next is made.
+            with ThreadPoolExecutor(1) as writer:
+                writing = writer.submit(lambda: None)
+                for table in _tables(batches, names, geometry):
+                    writing.result()
+                    writing = writer.submit(write, table)
+                writing.result()
             with strictly():
                 file.CommitTransaction()
     except RuntimeError as error:
@@ -58,6 +60,15 @@ def _layer_like(template: gdal.Dataset, file: gdal.Dataset) -> ogr.Layer:
     layer = file.CreateLayer(model.GetName(), model.GetSpatialRef(), model.GetGeomType(), options)
     layer.CreateFields(model.schema)
     return layer
+
+
+def _tables(batches: Iterable[Batch], names: Sequence[str], geometry: str) -> Iterator[Any]:
+    for batch in batches:
+        for part in _parts(batch.shapes):
+            columns = {n: _column(c[part]) for n, c in zip(names, batch.columns, strict=True)}
+            if geometry:
+                columns[geometry] = _variable(batch.shapes[part], nanoarrow.binary())
+            yield _table(columns)
 
 
 def _parts(shapes: Array) -> Iterator[slice]:

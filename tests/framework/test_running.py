@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import subprocess
@@ -17,7 +18,7 @@ from qgis.core import (
 
 from roadrisk.processing_algorithms.provider import TOOLS
 
-from harness import command_line, files_in, read_raster, run, run_process
+from harness import command_line, files_in, lines, read_raster, refusal, run, run_process
 from typical import released_options, typical_run
 
 every_tool = pytest.mark.parametrize("tool", [tool.tool_id for tool in TOOLS])
@@ -141,3 +142,10 @@ def test_the_tools_chain_in_a_model(town, tmp_path):
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert 0.1 < np.nanmean(read_raster(tmp_path / "map.tif")[0][0]) < 0.6
+
+
+def test_a_run_leaves_the_collector_as_it_found_it():
+    before = gc.get_threshold()
+    run("segmentroads", INPUT=lines([(0, 0), (100, 0)]))
+    refusal("segmentroads", INPUT=lines(None))
+    assert gc.get_threshold() == before and before[0] < 10_000

@@ -44,9 +44,9 @@ class Line:
 
     def predict(self, motorisation: Floats) -> tuple[Floats, Floats]:
         """ln(F/P), and half the width of its 95% prediction interval."""
-        spread = np.sqrt(self._fit.error_variance * (1 + self.leverage(motorisation)))
-        quantile = special.stdtrit(self._fit.degrees_of_freedom, 0.975)
-        return self._matrix(motorisation) @ self._fit.coefficients, quantile * spread
+        fit, matrix = self._fit, self._matrix(motorisation)
+        spread = np.sqrt(fit.error_variance * (1 + quadratic_form(matrix, fit.unscaled_covariance)))
+        return matrix @ fit.coefficients, special.stdtrit(fit.degrees_of_freedom, 0.975) * spread
 
     def leverage(self, motorisation: Floats) -> Floats:
         """h = x' (X'X)^-1 x at each of these values of ln(V/P)."""
@@ -76,8 +76,9 @@ class Line:
         )
 
     def _matrix(self, motorisation: Floats) -> Floats:
-        standard = (motorisation - self._centre) / self._scale
-        return np.column_stack([np.ones(len(standard)), standard])
+        matrix = np.ones((len(motorisation), 2))
+        matrix[:, 1] = (motorisation - self._centre) / self._scale
+        return matrix
 
 
 def deaths_from(log_rate: Floats, population: Floats) -> Floats:
