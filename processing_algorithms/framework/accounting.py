@@ -58,7 +58,7 @@ def lineage_of(layer: QgsVectorLayer, value: object, warn: Callable[[str], None]
     return Lineage(stored.sources or (title,), rows, fields, conditions=tuple(conditions))
 
 
-def checked(table: InputTable, warn: Callable[[str], None]) -> Lineage:
+def checked(table: InputTable, title: str, warn: Callable[[str], None]) -> Lineage:
     """The table's lineage, without its accounts if a field no longer adds up as was recorded."""
     for name in table.columns:
         if (recorded := table.note(name).total) is None:
@@ -69,11 +69,11 @@ def checked(table: InputTable, warn: Callable[[str], None]) -> Lineage:
             warn(
                 f"'{name}' of {table.title} adds up to {found:,.8g}, and its record says "
                 f"{recorded:,.8g}. The layer was changed or replaced since, so its recorded "
-                "filters, years and losses are not used."
+                "sources, filters, years and losses are not used."
             )
             notes = table.lineage.fields.items()
             fields = {n: replace(note, account=None, total=None) for n, note in notes}
-            return replace(table.lineage, fields=fields)
+            return replace(table.lineage, sources=(title,), rows=None, fields=fields)
     return table.lineage
 
 

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -180,7 +181,7 @@ class Job:
         texts = {key: self.text(key) for key in expressions if self.text(key).strip()}
         wanted = _wanted(given.source, fields, dated)
         self._check_shape(name, given.source, given.title)
-        return self._noted(read_layer(given, self._context, progress, wanted, texts, frame))
+        return self._noted(name, read_layer(given, self._context, progress, wanted, texts, frame))
 
     def read_table(
         self, name: str, progress: Progress, fields: Sequence[str] = (), dated: bool = False
@@ -188,7 +189,7 @@ class Job:
         """Like `read`, where geometry and a CRS are not needed."""
         given = self._input(name)
         wanted = _wanted(given.source, fields, dated)
-        return self._noted(read_table(given, self._context, progress, wanted))
+        return self._noted(name, read_table(given, self._context, progress, wanted))
 
     def lineage(self, name: str) -> Lineage:
         """What is known of the layer `name`, without reading its features."""
@@ -289,8 +290,13 @@ class Job:
             file = FileTable.of(layers[0])
         return Input(*self._source(name), lineage or self.lineage(name), file)
 
-    def _noted(self, table: SomeTable) -> SomeTable:
-        table = replace(table, lineage=checked(table, self.warn))
+    def _noted(self, name: str, table: SomeTable) -> SomeTable:
+        layers = layers_of(self._tool, self._parameters, name, self._context)
+        title = title_of(layers[0]) if layers else name
+        if (lineage := checked(table, title, self.warn)) is not table.lineage:
+            kept = Counter(self.outputs.sources) - Counter(table.lineage.sources)
+            self.outputs.sources = [*kept.elements(), *lineage.sources]
+            table = replace(table, lineage=lineage)
         self._columns += table.columns.items()
         return table
 

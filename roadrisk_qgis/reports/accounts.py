@@ -31,9 +31,7 @@ def with_accounts(
     names: dict[Account, list[str]] = {}
     for name, account in accounts.items():
         names.setdefault(account, []).append(name)
-    lines = [
-        _counted(account, joined(of) if len(names) > 1 else "") for account, of in names.items()
-    ]
+    lines = _first_lines(names)
     losses = list(dict.fromkeys(loss for account in names for loss in account.losses))
     notable = [_lost(loss) for loss in losses if loss.count >= _WORTH_SAYING * loss.total]
     if notable:
@@ -54,6 +52,17 @@ def with_accounts(
         sections=[*report.sections, Section("What was counted", blocks)],
         summary=summary,
     )
+
+
+def _first_lines(names: Mapping[Account, list[str]]) -> list[str]:
+    """Counts that differ only in their last condition, as classes do, share a sentence."""
+    if len(names) == 1:
+        return [_counted(account, "") for account in names]
+    common = {replace(one, filters=one.filters[:-1], losses=()) for one in names}
+    if len(common) > 1 or not all(one.filters and not one.subset for one in names):
+        return [_counted(account, joined(of)) for account, of in names.items()]
+    each = (f"in {joined(of)}, where {account.filters[-1]}" for account, of in names.items())
+    return [f"{_counted(common.pop(), '').removesuffix('.')}; {'; '.join(each)}."]
 
 
 def _counted(account: Account, name: str) -> str:

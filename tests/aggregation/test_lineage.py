@@ -6,6 +6,8 @@ import shapely
 
 from roadrisk.roadrisk_qgis.layers.records import stored_record
 from roadrisk.roadrisk_qgis.models.lineage import Lineage, Loss, Role
+from roadrisk.roadrisk_qgis.reports.accounts import with_accounts
+from roadrisk.roadrisk_qgis.reports.document import Report
 
 from harness import ORIGIN, lines, memory_layer, open_layer, points, refusal, run
 
@@ -66,3 +68,15 @@ def test_an_earlier_count_keeps_its_account_and_a_weighted_total_is_refused(cras
     assert earlier.filters and earlier.losses and found["crashes"].account == earlier
     assert found["weighted"].role is Role.WEIGHTED_TOTAL
     assert "weighted total" in refusal("aggregatecrashes", CRASHES=roads, COUNT="weighted")
+
+
+def test_counts_by_class_share_one_sentence(crashes):
+    found = notes(CRASHES=crashes, CLASS="severity")
+    accounts = {name: found[name].account for name in ("n_slight", "n_fatal")}
+    report = with_accounts(
+        Report("Title", "Headline", [], False, [], {}), accounts, ["test layer"], {}
+    )
+    assert report.finding == [
+        "Counted: crashes from test layer, 2019 to 2021; in n_slight, where severity is slight; "
+        "in n_fatal, where severity is fatal."
+    ]

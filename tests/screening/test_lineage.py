@@ -166,7 +166,7 @@ def test_the_record_of_a_file_that_was_replaced_is_not_believed(town, tmp_path):
     replaced, report = exported(counted(town), tmp_path / "a.shp"), tmp_path / "report.html"
     log = run(TOOL, INPUT=replaced, COUNT="crashes", METHOD=1, REPORT=report)["log"]
     assert "was changed or replaced since" in log and "YEARS is" not in log
-    assert "fatal" not in first_lines(report)
+    assert "fatal" not in first_lines(report) and "Data: a." in first_lines(report)
 
 
 @pytest.mark.parametrize("prefix", ["", "late_"])
