@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
+from qgis.core import QgsProcessingContext, QgsProject
 
 settings.register_profile(
     "seeded",
@@ -36,6 +37,14 @@ def plugin(qgis_app, qgis_processing):
     plugin.initProcessing()
     yield plugin
     gc.collect()  # A layer that is freed after QGIS has exited crashes the process.
+
+
+@pytest.fixture
+def context(qgis_new_project):
+    context = QgsProcessingContext()
+    context.setProject(QgsProject.instance())
+    yield context
+    QgsProject.instance().clear()
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,6 @@ from contextlib import closing
 
 import pytest
 from qgis.core import (
-    QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingModelAlgorithm,
     QgsProject,
@@ -19,14 +18,6 @@ from roadrisk.roadrisk_qgis.about import RESOURCES
 from harness import files_in, lines, open_layer, points, read, refusal, run
 
 ROADS = [(0, 0), (100, 0)], [(0, 500), (100, 500)]
-
-
-@pytest.fixture
-def context(qgis_new_project):
-    context = QgsProcessingContext()
-    context.setProject(QgsProject.instance())
-    yield context
-    QgsProject.instance().clear()
 
 
 def saved(destination):

@@ -59,14 +59,6 @@ with workspace.moved_in([result]):
 """
 
 
-@pytest.fixture
-def context(qgis_new_project):
-    context = QgsProcessingContext()
-    context.setProject(QgsProject.instance())
-    yield context
-    QgsProject.instance().clear()
-
-
 def segment(destination, roads=None, **more):
     return run("segmentroads", INPUT=roads or lines(*ROADS), OUTPUT=destination, **more)["OUTPUT"]
 
